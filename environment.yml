@@ -14,13 +14,17 @@ dependencies:
   - pip
   - cli11=2.7
   - fmt=12.2
+  - freexl=2.0
   - gtest=1.18
+  - jwt-cpp=0.7
   - libboost-devel=1.91
   - libcurl=8
   - libedit=3.1
+  - libhiredis=1.3
   - libmongoc=1.23
   - libpq=18
   - libsqlite=3.54
   - mariadb-connector-c=3.4
   - openssl=3
+  - tomlplusplus=3.3
   - yaml-cpp=0.8

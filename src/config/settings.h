@@ -6,8 +6,12 @@
 #include "config/source_settings.h"
 
 #include <chrono>
+#include <memory>
 
 namespace dbmcp {
+
+struct Roles;
+struct Accounts;
 
 struct Settings {
   std::vector<SourceSettings> sources;
@@ -37,6 +41,21 @@ struct Settings {
   std::string embeddingsModel;
   std::string embeddingsApiKey;
 
+  bool useChecks{};
+  std::chrono::milliseconds checkBudget{}; ///< For the probes of one query.
+
+  std::size_t federationMemory{};   ///< In bytes. Past it, DuckDB spills to disk.
+  std::size_t federationTransfer{}; ///< The most bytes that the legs of one query may fetch.
+
+  bool allowAddingSources{};
+  bool allowUploads{};
+  std::size_t maxUploadBytes{};
+  std::size_t maxDownloadBytes{};
+
+  std::string tools; ///< Whose tool names and shapes are served.
+  std::string middleware;
+  std::chrono::milliseconds middlewareTimeout{};
+
   std::string serverName;
   std::string transport; ///< "stdio" or "http"
   std::string host;
@@ -45,6 +64,35 @@ struct Settings {
   bool noAuth{};
   std::size_t rateLimit{};               ///< Requests a minute for each caller; 0 is no limit.
   std::vector<std::string> allowedHosts; ///< Accepted in Host and Origin, besides loopback and `host`.
+
+  std::size_t addressRateLimit{}; ///< Requests a minute from each address; 0 is no limit.
+  std::vector<std::string> corsOrigins;
+  std::vector<std::string> trustedProxies;
+  fs::path tlsCertificate;
+  fs::path tlsKey;
+  std::size_t maxBodyBytes{};
+  std::size_t maxQueued{}; ///< Queries that may wait for one source's connections.
+  std::chrono::milliseconds shutdownGrace{};
+  std::string logFormat;
+
+  std::shared_ptr<const Roles> roles;       ///< Null if the settings file names none.
+  std::shared_ptr<const Accounts> accounts; ///< Named tokens and users; likewise.
+  std::string username;
+  std::string password;
+  std::string signingKey; ///< Empty unless the user set one.
+  std::chrono::milliseconds signInLife{};
+  std::string publicUrl;
+  std::string oauthIssuer;
+  std::string oauthAudience;
+  std::string oauthScope;
+  std::string oauthRoleClaim;
+  std::string oauthClientId;
+  std::string oauthClientSecret;
+  std::string oauthPublicClientId; ///< What the page and the client sign in as.
+
+  std::string valkeyUrl;
+  std::chrono::milliseconds cacheLife{}; ///< Zero turns the result cache off.
+  std::string memoryUrl;                 ///< A PostgreSQL database for corrections and examples.
 
   std::chrono::milliseconds httpTimeout{}; ///< How long the client waits for a server over HTTP.
   std::string format;                      ///< "table", "json", "csv", or empty to suit standard output.

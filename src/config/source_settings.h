@@ -37,6 +37,7 @@ std::string percentDecode(std::string_view text);
 /// Patterns use `*` and `?`, and ignore case.
 struct Permissions {
   std::vector<std::string> allowTables; ///< `table` or `schema.table`. With none, every table is allowed.
+  std::vector<std::string> roleTables;  ///< Likewise, from a role. A table must pass both lists.
   std::vector<std::string> denyTables;
   std::vector<std::string> hiddenColumns;  ///< `column`, `table.column` or `schema.table.column`.
   std::vector<std::string> allowFunctions; ///< Admitted although they may have side effects.
@@ -47,10 +48,11 @@ struct Permissions {
 
 struct SourceSettings {
   std::string name;
-  std::string engine; ///< sqlite, duckdb, postgresql, mysql, clickhouse, chdb, mongodb or trino
+  std::string engine; ///< sqlite, duckdb, postgresql, mysql, clickhouse, chdb, mongodb, trino or files
   std::string description;
-  fs::path path;   ///< Absolute. Of an embedded engine; empty for one that lives in memory.
-  Address address; ///< Of a server. An embedded engine has only its options.
+  std::vector<std::string> keywords; ///< Words of a question that point to it.
+  fs::path path;                     ///< Absolute. Of an embedded engine; empty for one that lives in memory.
+  Address address;                   ///< Of a server. An embedded engine has only its options.
   Permissions permissions;
   std::string dataset;
   fs::path profile; ///< Where its semantic profile is, or would be.

@@ -11,6 +11,7 @@ namespace dbmcp {
 
 struct Caller {
   std::string name; ///< For the audit log.
+  std::string role; ///< Empty for the operator, whom no role narrows.
 };
 
 struct Call {

@@ -6,4 +6,6 @@ dependencies:
   - mongodb=8
   - mysql-client=9.6
   - mysql-server=9.6
+  - nginx=1.31
   - postgresql=18
+  - valkey-server=9.1
