@@ -29,6 +29,7 @@ struct Tool {
   json::object inputSchema;
   bool readOnly = true;
   bool destructive = !readOnly;
+  std::string_view app; ///< The `ui://` resource that shows its results, in hosts that have MCP Apps.
 };
 
 struct ToolReply {
@@ -36,11 +37,14 @@ struct ToolReply {
   bool textOnly = false; ///< Leaves out the copy in `structuredContent`.
 };
 
-/// Its content is JSON.
+inline constexpr std::string_view jsonType = "application/json";
+inline constexpr std::string_view appType = "text/html;profile=mcp-app";
+
 struct Resource {
   std::string uri; ///< With a {variable} in it, this is a template.
   std::string name;
   std::string description;
+  std::string_view mimeType = jsonType; ///< A template's is always JSON.
 };
 
 struct Prompt {

@@ -8,7 +8,6 @@ namespace dbmcp::mcp {
 namespace {
 
 constexpr std::size_t maxCompletions = 100;
-constexpr std::string_view resourceType = "application/json";
 
 std::string_view requiredString(const json::object& object, std::string_view key) {
   if (auto text = stringAt(object, key))
@@ -62,6 +61,8 @@ json::object listTools(const Invocation& call) {
     if (call.revision.annotations)
       entry["annotations"] = json::object{
           {"readOnlyHint", tool.readOnly}, {"destructiveHint", tool.destructive}, {"openWorldHint", false}};
+    if (!tool.app.empty())
+      entry["_meta"] = json::object{{"ui", json::object{{"resourceUri", tool.app}}}};
     tools.emplace_back(std::move(entry));
   }
   return onlyPage(call, "tools", std::move(tools));
@@ -93,7 +94,7 @@ json::array describeResources(const Invocation& call, bool templates) {
       entries.emplace_back(json::object{{templates ? "uriTemplate" : "uri", resource.uri},
                                         {"name", resource.name},
                                         {"description", resource.description},
-                                        {"mimeType", resourceType}});
+                                        {"mimeType", resource.mimeType}});
   return entries;
 }
 
@@ -108,8 +109,11 @@ json::object listTemplates(const Invocation& call) {
 json::object readResource(const Invocation& call) {
   std::string_view uri = requiredString(call.params, "uri");
   try {
-    json::object content{
-        {"uri", uri}, {"mimeType", resourceType}, {"text", call.handlers.readResource(call.request, uri)}};
+    std::vector<Resource> listed = call.handlers.resources(call.request);
+    auto resource = std::ranges::find(listed, uri, &Resource::uri);
+    json::object content{{"uri", uri},
+                         {"mimeType", resource == listed.end() ? jsonType : resource->mimeType},
+                         {"text", call.handlers.readResource(call.request, uri)}};
     return {{"contents", json::array{std::move(content)}}};
   } catch (const RpcError& error) {
     if (error.code() != Code::ResourceNotFound)

@@ -14,6 +14,9 @@ struct Caller {
   std::string role; ///< Empty for the operator, whom no role narrows.
 };
 
+/// Takes a row as a JSON array, with its number. A query that is tried again starts from 0 again.
+using RowTaker = std::function<void(std::size_t number, std::string_view row)>;
+
 struct Call {
   Caller caller;
   /// Set when the caller no longer wants the answer.
@@ -23,6 +26,8 @@ struct Call {
   /// Gives the caller this failure now, from another thread, because the engine will not let the call return.
   /// May be empty.
   std::function<void(const Error&)> abandon;
+  /// If set, a whole result's rows go here as they are fetched, however many, and its `rows` is left empty.
+  const RowTaker* takeRow = nullptr;
 };
 
 } // namespace dbmcp

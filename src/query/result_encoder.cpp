@@ -21,7 +21,9 @@ void appendList(std::string& out, const auto& items, const auto& textOf) {
 
 } // namespace
 
-std::size_t ResultEncoder::rowsWanted() const { return std::min(caps_.rows, caps_.bytes / shortestRow) + 1; }
+std::size_t ResultEncoder::rowsWanted() const {
+  return std::min(caps_.rows, caps_.takeRow ? Caps::none : caps_.bytes / shortestRow) + 1;
+}
 
 bool ResultEncoder::beginRow() {
   if (cut_ == Cut::No && rowCount() == caps_.rows)
@@ -34,6 +36,11 @@ bool ResultEncoder::beginRow() {
 
 void ResultEncoder::endRow() {
   closeList(']');
+  if (caps_.takeRow) {
+    (*caps_.takeRow)(rowsTaken_++, out_);
+    out_.clear();
+    return;
+  }
   out_ += ',';
   if (out_.size() <= caps_.bytes)
     rowEnds_.push_back(out_.size());

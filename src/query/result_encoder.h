@@ -2,6 +2,7 @@
 #pragma once
 
 #include "drivers/row_sink.h"
+#include "query/call.h"
 
 #include <optional>
 
@@ -15,13 +16,14 @@ struct Caps {
   std::size_t cell = none;                     ///< In characters.
   bool failWhenFull = false;                   ///< Past `bytes`, throw instead of cutting.
   std::string_view rowsSetting = "--max-rows"; ///< For the note that says why rows are missing.
+  const RowTaker* takeRow = nullptr;           ///< See Call.
 };
 
 class ResultEncoder final : public RowSink {
 public:
   explicit ResultEncoder(const Caps& caps) : caps_(caps) {}
 
-  std::size_t rowCount() const { return rowEnds_.size(); }
+  std::size_t rowCount() const { return rowEnds_.size() + rowsTaken_; }
 
   /// `{columns, dtypes, row_count, rows, truncated, warnings?, notes?}`. `truncated` is true if anything at
   /// all was cut.
@@ -65,6 +67,7 @@ private:
   std::string out_;      ///< The rows so far. Every value and row is followed by a comma.
   std::string warnings_; ///< As JSON objects, with commas between them.
   std::vector<std::size_t> rowEnds_;
+  std::size_t rowsTaken_ = 0;
   Cut cut_ = Cut::No;
   std::optional<std::size_t> firstRowWithCutCell_;
   std::size_t depth_ = 0;

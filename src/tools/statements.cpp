@@ -37,6 +37,7 @@ Caps capsOf(const Invocation& invocation) {
   const Settings& settings = invocation.settings();
   Caps caps = invocation.call.whole ? Caps{.bytes = settings.maxWholeBytes, .failWhenFull = true}
                                     : Caps{settings.maxRows, settings.maxBytes, settings.maxCell};
+  caps.takeRow = invocation.call.takeRow;
   if (std::size_t asked = invocation.count("max_rows").value_or(Caps::none); asked < caps.rows) {
     caps.rows = asked;
     caps.rowsSetting = "max_rows";
