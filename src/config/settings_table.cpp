@@ -75,6 +75,12 @@ constexpr auto table = std::to_array<Setting>({
      "HTTP requests a minute for each caller; 0 is no limit"},
     {"--allowed-hosts", "MCP_ALLOWED_HOSTS", "allowed_hosts", &Settings::allowedHosts, Server, "",
      "More names, with commas between, to accept in Host and Origin"},
+    {"--address-rate-limit", "MCP_ADDRESS_RATE_LIMIT", "address_rate_limit", &Settings::addressRateLimit, Server, "",
+     "HTTP requests a minute from each address; without it, ten times --rate-limit"},
+    {"--cors-origins", "MCP_CORS_ORIGINS", "cors_origins", &Settings::corsOrigins, Server, "",
+     "Origins, with commas between, whose pages may call the server; * matches anything"},
+    {"--trusted-proxies", "MCP_TRUSTED_PROXIES", "trusted_proxies", &Settings::trustedProxies, Server, "",
+     "Addresses and ranges, with commas between, whose X-Forwarded-For is believed"},
 
     {"--http-timeout", "MCP_TIMEOUT", "http_timeout", &Settings::httpTimeout, Client, "40",
      "Seconds that the client waits for a server over HTTP"},

@@ -188,7 +188,8 @@ void Exchange::execute(Call& call) {
   Request request{.caller = peer_.caller,
                   .stop = call.ticket.stop.get_token(),
                   .meta = objectOrEmpty(*call.params, "_meta"),
-                  .failNow = [this, &call](std::string_view reason) { fail(call, reason); }};
+                  .failNow = [this, &call](std::string_view reason) { fail(call, reason); },
+                  .role = peer_.role};
   try {
     if (request.stop.stop_requested())
       throw Error(Failure::Cancelled, "The request was cancelled before it began.");

@@ -32,6 +32,7 @@ struct Peer {
   std::string_view session;
   const Revision* revision; ///< Holds for a request that does not name its own.
   std::optional<MirrorHeaders> headers;
+  std::string_view role;
 };
 
 enum class Outcome {

@@ -105,7 +105,7 @@ private:
   [[noreturn]] void throwRefusal(const net::HttpResponse& response) const {
     json::object body = objectIn(response.body);
     const json::object& error = objectOrEmpty(body, "error");
-    std::string_view reason = stringAt(error, "message").value_or(stringAt(body, "error").value_or(""));
+    std::string_view reason = stringAt(error, "message").value_or(stringAt(body, "detail").value_or(""));
     bool refused = response.status == 401 || response.status == 403 || response.status == 429;
     if (!refused && !error.empty())
       throw rpcErrorFrom(error);

@@ -6,9 +6,6 @@
 namespace dbmcp::mcp {
 namespace {
 
-/// How soon, and then how often, a call's connection is checked for a client that has gone.
-constexpr std::chrono::milliseconds lookInterval{100};
-
 int statusOf(Outcome outcome) {
   switch (outcome) {
   case Outcome::Malformed:
@@ -28,8 +25,6 @@ class HttpResponder : public Responder {
 public:
   explicit HttpResponder(net::HttpExchange& http) : http_(http) {}
 
-  void addHeader(net::Header header) { headers_.push_back(std::move(header)); }
-
   void notify(std::string message) override {
     if (http_.header("Accept").value_or("").contains("text/event-stream"))
       http_.sendEvent(message);
@@ -37,8 +32,8 @@ public:
 
   void answer(std::string message, Outcome outcome) override {
     // Only a stream can end a request without a response to it.
-    if (!http_.sendingEvents() && outcome != Outcome::Withdrawn) {
-      http_.reply(statusOf(outcome), message, headers_);
+    if (!http_.streaming() && outcome != Outcome::Withdrawn) {
+      http_.reply(statusOf(outcome), message);
       return;
     }
     if (!message.empty())
@@ -48,60 +43,47 @@ public:
 
 private:
   net::HttpExchange& http_;
-  std::vector<net::Header> headers_;
 };
 
-/// A web page can post any other type to any address without the browser asking leave.
-bool holdsJson(const net::HttpExchange& http) {
-  std::string_view type = http.header("Content-Type").value_or("");
-  return equalsIgnoringCase(trim(type.substr(0, type.find(';'))), "application/json");
-}
-
-Peer peerOf(const net::HttpExchange& http, std::string_view caller) {
+Peer peerOf(const net::HttpExchange& http, std::string_view caller, std::string_view role) {
   MirrorHeaders headers{http.header(header::version), http.header(header::method), http.header(header::name)};
   const Revision* named = findRevision(headers.version.value_or(""));
   return {.caller = caller,
           .session = http.header(header::session).value_or(""),
           .revision = named ? named : &unnamedHttpRevision,
-          .headers = headers};
-}
-
-void runWhileClientStays(Exchange& exchange, const net::HttpExchange& http, AlarmClock& clock) {
-  // No reply can be resumed, so in every revision a call whose client has gone is work for nobody.
-  Alarm watch(clock, lookInterval, [&](const std::stop_token& dismissed) {
-    while (!http.clientHasGone())
-      if (!sleepFor(lookInterval, dismissed))
-        return;
-    exchange.abandon();
-  });
-  exchange.run();
+          .headers = headers,
+          .role = role};
 }
 
 } // namespace
 
-void serveHttp(Server& server, net::HttpExchange& http, std::string_view caller, net::RateLimiter& rate) {
+void serveHttp(Server& server, net::HttpExchange& http, std::string_view caller, std::string_view role,
+               net::RateLimiter& rate) {
   if (http.method() != "POST") {
     http.refuse(405, "This MCP endpoint takes only POST. It has no stream to open and no session to delete.",
                 {{"Allow", "POST"}});
     return;
   }
-  if (!holdsJson(http)) {
+  // A web page can post any other type to any address without the browser asking leave.
+  if (http.contentType() != "application/json") {
     http.refuse(415, "Send the header Content-Type: application/json.");
     return;
   }
 
   HttpResponder responder(http);
-  Exchange exchange(server, peerOf(http, caller), http.body(), responder);
+  Exchange exchange(server, peerOf(http, caller, role), http.body(), responder);
   if (auto delay = rate.delayFor(caller, exchange.requestCount())) {
-    responder.addHeader({"Retry-After", std::to_string(delay->count())});
+    http.addHeader({"Retry-After", std::to_string(delay->count())});
     exchange.turnAway(
         fmt::format("The limit is {} requests a minute. Try again in {} s, or raise --rate-limit.",
                     rate.perMinute(), delay->count()));
     return;
   }
   if (exchange.handshake())
-    responder.addHeader({header::session, randomToken()});
-  runWhileClientStays(exchange, http, server.clock);
+    http.addHeader({header::session, randomToken()});
+  // No reply can be resumed, so in every revision a call whose client has gone is work for nobody.
+  Alarm watch = http.whenClientGoes(server.clock, [&] { exchange.abandon(); });
+  exchange.run();
 }
 
 } // namespace dbmcp::mcp

@@ -14,6 +14,7 @@ namespace dbmcp::mcp {
 
 /// Every request in the body counts against `caller`'s rate. A notification does not, so that a caller at its
 /// limit can still cancel.
-void serveHttp(Server& server, net::HttpExchange& http, std::string_view caller, net::RateLimiter& rate);
+void serveHttp(Server& server, net::HttpExchange& http, std::string_view caller, std::string_view role,
+               net::RateLimiter& rate);
 
 } // namespace dbmcp::mcp

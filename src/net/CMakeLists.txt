@@ -1,1 +1,1 @@
-dbmcp_library(net base external::curl)
+dbmcp_library(net base external::curl OpenSSL::SSL)

@@ -1,217 +1,291 @@
 #include "net/http_connection.h"
 
-#include "base/alarm.h"
+#include "base/handle.h"
 #include "base/json.h"
+#include "base/text.h"
+#include "net/stream.h"
 
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
+#include <curl/curl.h>
 #include <fmt/format.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <sys/socket.h>
 
 #include <array>
+#include <ranges>
 
 namespace dbmcp::net {
 
 namespace http = boost::beast::http;
 
-struct HttpExchange::Request {
-  http::request_parser<http::string_body> parser;
-  std::string_view peer;
-};
-
-namespace {
-
-using namespace std::chrono_literals;
-
-/// How often a blocked read wakes to look at its deadline. Set once, it costs a request no system call.
-constexpr auto readTick = 2s;
-
-void setTimeout(int socket, int option, std::chrono::seconds timeout) {
-  timeval value{.tv_sec = timeout.count()};
-  ::setsockopt(socket, SOL_SOCKET, option, &value, sizeof value);
-}
-
-class RequestReader {
+/// Receives one request: first its head, and its body only if that is wanted.
+class HttpExchange::Request {
 public:
-  RequestReader(int socket, const HttpLimits& limits) : socket_(socket), limits_(limits) {}
+  /// `pending` holds what the connection has received and no request has taken.
+  Request(Stream& stream, std::string& pending, const HttpLimits& limits, const Activity& activity)
+      : stream_(stream), pending_(pending), limits_(limits), activity_(activity) {
+    parser_.header_limit(limits.headerBytes);
+    parser_.body_limit(boost::none);
+  }
 
-  /// Returns false if the connection has ended, or the request was so bad that it must.
-  bool read(http::request_parser<http::string_body>& parser) {
-    parser.header_limit(limits_.headerBytes);
-    parser.body_limit(limits_.bodyBytes);
-    parser.eager(true);
+  http::request<http::string_body>& message() { return parser_.get(); }
+
+  /// False if the connection ended before a request began.
+  bool receiveHead() {
     if (pending_.empty() && !receive(Clock::now() + limits_.idle))
       return false;
+    for (Clock::time_point deadline = Clock::now() + limits_.transfer; !parse() || !parser_.is_header_done();)
+      receiveMore(deadline);
+    return true;
+  }
 
-    Clock::time_point deadline = Clock::now() + limits_.transfer;
-    for (bool invited = false;;) {
-      boost::beast::error_code error;
-      pending_.erase(0, parser.put(boost::asio::const_buffer(pending_.data(), pending_.size()), error));
-      if (error && error != http::error::need_more)
-        return refuse(error);
-      if (parser.is_done())
-        return true;
-      if (parser.is_header_done() && !std::exchange(invited, true) &&
-          parser.get().contains(http::field::expect)) {
-        constexpr std::string_view invitation = "HTTP/1.1 100 Continue\r\n\r\n";
-        ::send(socket_, invitation.data(), invitation.size(), MSG_NOSIGNAL);
+  void receiveBody(std::optional<std::size_t> ownLimit, const std::function<void(std::string_view)>& take) {
+    if (parser_.is_done())
+      return;
+    limit_ = ownLimit.value_or(limits_.bodyBytes);
+    if (parser_.content_length().value_or(0) > limit_)
+      refuse(http::error::body_limit);
+    parser_.body_limit(limit_);
+    parser_.eager(true);
+    if (pending_.empty() && message().contains(http::field::expect))
+      stream_.send({"HTTP/1.1 100 Continue\r\n\r\n"});
+
+    Clock::time_point start = Clock::now();
+    for (std::size_t taken = 0;;) {
+      parse();
+      if (take && !message().body().empty()) {
+        taken += message().body().size();
+        take(message().body());
+        message().body().clear();
       }
-      if (pending_.size() > limits_.headerBytes) // A chunk's size line or a trailer that never ends.
-        return refuse(http::error::header_limit);
-      if (!receive(deadline))
-        return refuse(408,
-                      fmt::format("The whole request did not arrive within {} s.", limits_.transfer.count()));
+      if (parser_.is_done())
+        return;
+      receiveMore(start + limits_.transfer * (1 + ((taken + message().body().size()) >> 20U)));
     }
+  }
+
+  /// Whether another request can follow. A body that was not wanted is skipped, if it has all arrived.
+  bool allowsAnother() {
+    if (!parser_.is_header_done() || !parser_.keep_alive() || activity_.last)
+      return false;
+    if (!parser_.is_done() && limit_ == 0 && parser_.content_length().value_or(SIZE_MAX) <= pending_.size())
+      parse();
+    return parser_.is_done();
+  }
+
+  /// Closing with input unread would reset the connection, and the client might never see the reply.
+  void discardRest() {
+    for (Clock::time_point deadline = Clock::now() + Stream::tick; !parser_.is_done() && receive(deadline);)
+      pending_.clear();
   }
 
 private:
+  bool parse() {
+    boost::beast::error_code error;
+    pending_.erase(0, parser_.put(boost::asio::const_buffer(pending_.data(), pending_.size()), error));
+    if (error && error != http::error::need_more)
+      refuse(error);
+    return !error;
+  }
+
+  void receiveMore(Clock::time_point deadline) {
+    if (pending_.size() > limits_.headerBytes) // A chunk's size line or a trailer that never ends.
+      refuse(http::error::header_limit);
+    if (!receive(deadline))
+      throw Refusal(408, fmt::format("The request did not arrive within {} s.", limits_.transfer.count()));
+  }
+
   bool receive(Clock::time_point deadline) {
     std::array<char, 16U << 10U> bytes;
-    while (Clock::now() < deadline) {
-      ssize_t count = ::recv(socket_, bytes.data(), bytes.size(), 0);
-      if (count > 0) {
-        pending_.append(bytes.data(), static_cast<std::size_t>(count));
-        return true;
-      }
-      if (count == 0 || (errno != EAGAIN && errno != EINTR))
-        break;
-    }
-    return false;
+    std::optional<std::size_t> count = 0;
+    while (count == 0 && Clock::now() < deadline)
+      count = stream_.receive(bytes);
+    pending_.append(bytes.data(), count.value_or(0));
+    return count > 0;
   }
 
-  bool refuse(const boost::beast::error_code& error) {
+  [[noreturn]] void refuse(const boost::beast::error_code& error) const {
     if (error == http::error::body_limit)
-      return refuse(413,
-                    fmt::format("The body is larger than the limit of {} MiB.", limits_.bodyBytes >> 20U));
+      throw Refusal(413, fmt::format("The body is larger than the limit of {:.3g} MiB.",
+                                     static_cast<double>(limit_) / (1U << 20U)));
     if (error == http::error::header_limit)
-      return refuse(
+      throw Refusal(
           431, fmt::format("The headers are larger than the limit of {} KiB.", limits_.headerBytes >> 10U));
-    return refuse(400, fmt::format("The request is not valid HTTP/1.1: {}.", error.message()));
+    throw Refusal(400, fmt::format("The request is not valid HTTP/1.1: {}.", error.message()));
   }
 
-  bool refuse(int status, std::string_view reason) {
-    HttpExchange(socket_).refuse(status, reason);
-    // Closing with input unread would reset the connection, and the client might never see why.
-    for (Clock::time_point deadline = Clock::now() + readTick; receive(deadline);)
-      pending_.clear();
-    return false;
-  }
-
-  int socket_;
+  Stream& stream_;
+  std::string& pending_;
   const HttpLimits& limits_;
-  std::string pending_;
+  const Activity& activity_;
+  http::request_parser<http::string_body> parser_;
+  std::size_t limit_ = 0;
 };
 
-} // namespace
-
-std::string_view HttpExchange::method() const { return request_->parser.get().method_string(); }
+std::string_view HttpExchange::method() const { return request_.message().method_string(); }
 
 std::string_view HttpExchange::path() const {
-  std::string_view target = request_->parser.get().target();
+  std::string_view target = request_.message().target();
   return target.substr(0, target.find('?'));
 }
 
+std::optional<std::string> HttpExchange::parameter(std::string_view name) const {
+  std::string_view target = request_.message().target();
+  for (std::string_view pair : split(target.substr(std::min(path().size() + 1, target.size())), '&')) {
+    if (pair.substr(0, pair.find('=')) != name)
+      continue;
+    std::string encoded = replaceAll(pair.substr(std::min(name.size() + 1, pair.size())), "+", " ");
+    int size = 0;
+    Handle<char, curl_free> decoded(curl_easy_unescape(nullptr, encoded.c_str(), 0, &size));
+    return std::string(decoded.get(), static_cast<std::size_t>(size));
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string_view> HttpExchange::header(std::string_view name) const {
-  const auto& message = request_->parser.get();
+  const auto& message = request_.message();
   auto field = message.find(name);
   return field == message.end() ? std::nullopt : std::optional<std::string_view>(field->value());
 }
 
-std::string_view HttpExchange::body() const { return request_->parser.get().body(); }
+std::vector<std::string_view> HttpExchange::headers(std::string_view name) const {
+  std::vector<std::string_view> values;
+  for (auto [field, end] = request_.message().equal_range(name); field != end; ++field)
+    values.emplace_back(field->value());
+  return values;
+}
 
-std::string_view HttpExchange::peer() const { return request_->peer; }
+std::string HttpExchange::contentType() const {
+  std::string_view type = header("Content-Type").value_or("");
+  return lower(trim(type.substr(0, type.find(';'))));
+}
+
+std::string_view HttpExchange::body() const {
+  request_.receiveBody(std::nullopt, {});
+  return request_.message().body();
+}
+
+void HttpExchange::receiveBody(std::size_t limit, const std::function<void(std::string_view)>& take) const {
+  request_.receiveBody(limit, take);
+}
 
 void HttpExchange::reply(int status, std::string_view body, std::span<const Header> headers) {
-  // When another thread replies, the one that would read the next request may be stuck for good.
-  bool keepAlive = request_ && request_->parser.keep_alive() && std::this_thread::get_id() == reader_;
-  fmt::memory_buffer head;
-  fmt::format_to(fmt::appender(head), "HTTP/1.1 {} {}\r\nContent-Length: {}\r\nConnection: {}\r\n{}", status,
-                 std::string_view(http::obsolete_reason(static_cast<http::status>(status))), body.size(),
-                 keepAlive ? "keep-alive" : "close",
-                 body.empty() ? "" : "Content-Type: application/json\r\n");
-  for (const auto& [name, value] : headers)
-    fmt::format_to(fmt::appender(head), "{}: {}\r\n", name, value);
+  sendHead(status, headers, body);
+}
 
-  state_ = State::Replied;
-  send({head.data(), head.size()}, "\r\n", request_ && method() == "HEAD" ? "" : body);
-  if (!keepAlive)
+void HttpExchange::refuse(int status, std::string_view reason, const std::vector<Header>& headers) {
+  if (state_ == State::Unanswered)
+    reply(status, toJson(json::object{{"detail", reason}}), headers);
+  else if (streaming())
+    state_ = State::Closed;
+}
+
+/// With no body, pieces follow.
+void HttpExchange::sendHead(int status, std::span<const Header> headers,
+                            std::optional<std::string_view> body) {
+  // When another thread replies, the one that would read the next request may be stuck for good.
+  bool keepAlive = body && std::this_thread::get_id() == reader_ && request_.allowsAnother();
+  fmt::memory_buffer head;
+  fmt::appender out(head);
+  fmt::format_to(out, "HTTP/1.1 {} {}\r\nConnection: {}\r\n", status,
+                 std::string_view(http::obsolete_reason(static_cast<http::status>(status))),
+                 keepAlive ? "keep-alive" : "close");
+  if (body && status != 204 && status != 304)
+    fmt::format_to(out, "Content-Length: {}\r\n", body->size());
+  if (!body && chunked())
+    head.append(std::string_view("Transfer-Encoding: chunked\r\n"));
+  if (body != "" && !std::ranges::contains(headers, "Content-Type", &Header::name))
+    head.append(std::string_view("Content-Type: application/json\r\n"));
+  for (std::span<const Header> list : {headers, std::span<const Header>(headers_)})
+    for (const auto& [name, value] : list)
+      fmt::format_to(out, "{}: {}\r\n", name, std::string_view(value).substr(0, value.find_first_of("\r\n")));
+
+  status_ = status;
+  state_ = body ? State::Replied : State::Streaming;
+  send({head.data(), head.size()}, "\r\n", method() == "HEAD" ? "" : body.value_or(""));
+  if (body && !keepAlive)
     close();
 }
 
-void HttpExchange::refuse(int status, std::string_view reason, std::initializer_list<Header> headers) {
-  reply(status, toJson(json::object{{"error", reason}}), headers);
+void HttpExchange::beginStream(std::span<const Header> headers) { sendHead(200, headers, std::nullopt); }
+
+bool HttpExchange::sendPiece(std::string_view bytes) {
+  if (!streaming() || bytes.empty())
+    return streaming();
+  if (chunked())
+    send(fmt::format("{:x}\r\n", bytes.size()), bytes, "\r\n");
+  else
+    send(bytes);
+  return streaming();
 }
 
-std::string_view HttpExchange::beginEvents() {
-  if (state_ != State::Unanswered)
-    return {};
-  state_ = State::SendingEvents;
-  return "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nCache-Control: no-cache\r\n"
-         "X-Accel-Buffering: no\r\nConnection: close\r\n\r\n";
-}
-
-void HttpExchange::sendEvent(std::string_view data) {
-  send(fmt::format("{}data: ", beginEvents()), data, "\n\n");
-}
-
-void HttpExchange::endEvents() {
-  send(beginEvents());
+void HttpExchange::endStream() {
+  if (streaming() && chunked())
+    send("0\r\n\r\n");
   close();
 }
 
-bool HttpExchange::clientHasGone() const {
-  char byte = 0;
-  ssize_t count = ::recv(socket_, &byte, 1, MSG_PEEK | MSG_DONTWAIT);
-  return count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR);
+void HttpExchange::beginEvents() {
+  if (state_ == State::Unanswered)
+    beginStream(std::to_array<Header>(
+        {{"Content-Type", "text/event-stream"}, {"Cache-Control", "no-cache"}, {"X-Accel-Buffering", "no"}}));
 }
 
+void HttpExchange::sendEvent(std::string_view data, std::string_view name) {
+  beginEvents();
+  sendPiece(name.empty() ? fmt::format("data: {}\n\n", data)
+                         : fmt::format("event: {}\ndata: {}\n\n", name, data));
+}
+
+void HttpExchange::endEvents() {
+  beginEvents();
+  endStream();
+}
+
+bool HttpExchange::clientHasGone() const { return stream_.peerHasGone(); }
+
+Alarm HttpExchange::whenClientGoes(AlarmClock& clock, std::function<void()> react) const {
+  static constexpr std::chrono::milliseconds lookInterval{100};
+  return {clock, lookInterval, [this, react = std::move(react)](const std::stop_token& dismissed) {
+            while (!clientHasGone())
+              if (!sleepFor(lookInterval, dismissed))
+                return;
+            react();
+          }};
+}
+
+/// A proxy may still speak HTTP/1.0, where only the end of the connection ends a stream.
+bool HttpExchange::chunked() const { return request_.message().version() >= 11; }
+
 void HttpExchange::send(std::string_view first, std::string_view second, std::string_view third) {
-  std::array parts{first, second, third};
-  while (std::ranges::any_of(parts, std::not_fn(&std::string_view::empty))) {
-    std::array<iovec, parts.size()> vectors{};
-    std::ranges::transform(parts, vectors.begin(), [](std::string_view part) {
-      return iovec{const_cast<char*>(part.data()), part.size()};
-    });
-    msghdr message{.msg_iov = vectors.data(), .msg_iovlen = vectors.size()};
-    ssize_t sent = ::sendmsg(socket_, &message, MSG_NOSIGNAL);
-    if (sent < 0 && errno != EINTR) {
-      close();
-      return;
-    }
-    auto left = static_cast<std::size_t>(std::max<ssize_t>(sent, 0));
-    for (std::string_view& part : parts) {
-      std::size_t taken = std::min(left, part.size());
-      part.remove_prefix(taken);
-      left -= taken;
-    }
-  }
+  if (!stream_.send({first, second, third}))
+    state_ = State::Closed;
 }
 
 void HttpExchange::close() {
   state_ = State::Closed;
-  ::shutdown(socket_, SHUT_WR);
+  stream_.endSending();
 }
 
-void serveConnection(int socket, std::string_view peer, const HttpLimits& limits,
-                     const HttpHandler& handler) {
-  int on = 1;
-  ::setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-  setTimeout(socket, SO_RCVTIMEO, readTick);
-  setTimeout(socket, SO_SNDTIMEO, limits.transfer);
-  try {
-    for (RequestReader reader(socket, limits);;) {
-      HttpExchange::Request request{.peer = peer};
-      if (!reader.read(request.parser))
+void serveConnection(Stream& stream, std::string_view peer, const HttpLimits& limits,
+                     const HttpHandler& handler, Activity& activity) {
+  for (std::string pending;;) {
+    HttpExchange::Request request(stream, pending, limits, activity);
+    HttpExchange exchange(stream, request, peer);
+    try {
+      if (!request.receiveHead())
         return;
-      HttpExchange exchange(socket, &request);
+      activity.waitingSince = Activity::busy;
       handler(exchange);
-      if (!exchange.connectionIsReusable())
-        return;
+    } catch (const Refusal& refusal) {
+      exchange.refuse(refusal.status(), refusal.what(), refusal.headers());
     }
-  } catch (const std::exception& error) {
-    fmt::println(stderr, "Dropped the connection from {}: {}", peer, error.what());
+    if (!exchange.connectionIsReusable()) {
+      request.discardRest();
+      return;
+    }
+    activity.waitingSince = Clock::now();
+    if (activity.last)
+      return;
   }
 }
 

@@ -1,75 +1,136 @@
 // The requests of one HTTP/1.1 connection, and their replies.
 #pragma once
 
+#include "base/alarm.h"
 #include "net/http_client.h"
 
+#include <atomic>
 #include <chrono>
 #include <functional>
-#include <initializer_list>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <thread>
+#include <vector>
 
 namespace dbmcp::net {
+
+class Stream;
 
 struct HttpLimits {
   std::size_t bodyBytes = 0;
   std::uint32_t headerBytes = 32U << 10U;
-  std::size_t connections = 512;
+  std::size_t connections = 4096;
   std::chrono::seconds idle{120};    ///< Between requests.
-  std::chrono::seconds transfer{30}; ///< To send a whole request, or to take any more of a reply.
+  std::chrono::seconds transfer{30}; ///< To send the headers or a MiB of a body, or to take more of a reply.
+};
+
+/// A handler that lets this out refuses the request with it.
+class Refusal : public std::runtime_error {
+public:
+  Refusal(int status, const std::string& reason, std::vector<Header> headers = {})
+      : std::runtime_error(reason), status_(status), headers_(std::move(headers)) {}
+
+  int status() const { return status_; }
+  const std::vector<Header>& headers() const { return headers_; }
+
+private:
+  int status_;
+  std::vector<Header> headers_;
 };
 
 /// One request and the way to reply to it, valid until the handler returns. Any thread may reply, but only
 /// one at a time. What is written to a client that has gone is dropped.
 class HttpExchange {
 public:
-  struct Request;
+  class Request;
 
-  /// Without a request, it can only refuse.
-  explicit HttpExchange(int socket, const Request* request = nullptr) : socket_(socket), request_(request) {}
+  HttpExchange(Stream& stream, Request& request, std::string_view peer)
+      : stream_(stream), request_(request), peer_(peer) {}
 
   std::string_view method() const;
   /// The target without its query string.
   std::string_view path() const;
+  /// From the query string, decoded.
+  std::optional<std::string> parameter(std::string_view name) const;
   std::optional<std::string_view> header(std::string_view name) const;
-  std::string_view body() const;
-  /// The client's IP address.
-  std::string_view peer() const;
+  /// The values of all headers of that name, in order.
+  std::vector<std::string_view> headers(std::string_view name) const;
+  /// Without its parameters, and in lower case.
+  std::string contentType() const;
 
-  /// Sends the whole reply in one write. A body is JSON.
+  /// A body is received only when it is first asked for, so that a stranger cannot make us hold one. Both
+  /// of these throw a Refusal if it is too large, too slow or broken.
+  std::string_view body() const;
+  /// For a body that may be larger than the usual limit, and is not kept.
+  void receiveBody(std::size_t limit, const std::function<void(std::string_view)>& take) const;
+
+  /// The client's IP address.
+  std::string_view peer() const { return peer_; }
+  /// For a request that came through a proxy. The text must last until the handler returns.
+  void setPeer(std::string_view address) { peer_ = address; }
+
+  /// It goes with whichever reply follows.
+  void addHeader(Header header) { headers_.push_back(std::move(header)); }
+
+  /// Sends the whole reply in one write. A body is JSON, unless the headers give its Content-Type.
   void reply(int status, std::string_view body, std::span<const Header> headers = {});
-  /// Replies with {"error": reason}.
-  void refuse(int status, std::string_view reason, std::initializer_list<Header> headers = {});
+  /// Replies with {"detail": reason}. A reply that has begun is broken off instead, which its client can
+  /// tell.
+  void refuse(int status, std::string_view reason, const std::vector<Header>& headers = {});
+
+  /// A reply whose length is not known: `beginStream`, any number of `sendPiece`, and `endStream`.
+  void beginStream(std::span<const Header> headers);
+  /// False once the client has gone.
+  bool sendPiece(std::string_view bytes);
+  void endStream();
 
   /// Sends `data`, which is one line, as a server-sent event. The first one starts the reply.
-  void sendEvent(std::string_view data);
-  /// Ends the events, of which there may have been none, and the connection with them.
+  void sendEvent(std::string_view data, std::string_view name = {});
+  /// Ends the events, of which there may have been none.
   void endEvents();
-  bool sendingEvents() const { return state_ == State::SendingEvents; }
+  bool streaming() const { return state_ == State::Streaming; }
 
+  /// Of the reply; 0 before there is one.
+  int status() const { return status_; }
   /// Costs a system call, so it is for requests that have proved slow. Any thread may ask at any time.
   bool clientHasGone() const;
+  /// Calls `react` on another thread if the client goes while the alarm is kept.
+  [[nodiscard]] Alarm whenClientGoes(AlarmClock& clock, std::function<void()> react) const;
   bool connectionIsReusable() const { return state_ == State::Replied; }
 
 private:
-  enum class State { Unanswered, SendingEvents, Replied, Closed };
+  enum class State { Unanswered, Streaming, Replied, Closed };
 
-  std::string_view beginEvents();
+  void sendHead(int status, std::span<const Header> headers, std::optional<std::string_view> body);
+  void beginEvents();
+  bool chunked() const;
   void send(std::string_view first, std::string_view second = {}, std::string_view third = {});
   void close();
 
-  int socket_;
-  const Request* request_;
+  Stream& stream_;
+  Request& request_;
+  std::string_view peer_;
+  std::vector<Header> headers_;
   std::thread::id reader_ = std::this_thread::get_id();
   State state_ = State::Unanswered;
+  int status_ = 0;
 };
 
 using HttpHandler = std::function<void(HttpExchange&)>;
 
-/// Handles the requests on a connected, blocking socket until the connection ends.
-void serveConnection(int socket, std::string_view peer, const HttpLimits& limits, const HttpHandler& handler);
+/// What a connection and its server tell each other.
+struct Activity {
+  static constexpr Clock::time_point busy = Clock::time_point::max();
+
+  std::atomic<Clock::time_point> waitingSince = Clock::now(); ///< For a request; or else `busy`.
+  std::atomic<bool> last = false;                             ///< No request after this one is wanted.
+};
+
+/// Handles the requests on a connection until it ends.
+void serveConnection(Stream& stream, std::string_view peer, const HttpLimits& limits,
+                     const HttpHandler& handler, Activity& activity);
 
 } // namespace dbmcp::net

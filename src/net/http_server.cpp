@@ -1,13 +1,18 @@
 #include "net/http_server.h"
 
 #include "base/error.h"
+#include "base/log.h"
+#include "net/stream.h"
 
 #include <fcntl.h>
 #include <netdb.h>
 #include <netinet/in.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace dbmcp::net {
 namespace {
@@ -36,6 +41,17 @@ const addrinfo* preferred(const addrinfo* first) {
   return first;
 }
 
+/// Asks for enough descriptors, and leaves half of those that it gets to databases and files.
+HttpLimits withinDescriptorLimit(HttpLimits limits) {
+  rlimit descriptors{};
+  ::getrlimit(RLIMIT_NOFILE, &descriptors);
+  descriptors.rlim_cur =
+      std::clamp<rlim_t>(2 * limits.connections, descriptors.rlim_cur, descriptors.rlim_max);
+  ::setrlimit(RLIMIT_NOFILE, &descriptors);
+  limits.connections = std::min<std::size_t>(limits.connections, descriptors.rlim_cur / 2);
+  return limits;
+}
+
 } // namespace
 
 Listener::Listener(const std::string& host, std::uint16_t port) {
@@ -62,27 +78,45 @@ Listener::Listener(const std::string& host, std::uint16_t port) {
   loopback_ = address.starts_with("127.") || address == "::1";
 }
 
-HttpServer::HttpServer(Listener listener, const HttpLimits& limits, HttpHandler handler)
-    : listener_(std::move(listener)), limits_(limits), handler_(std::move(handler)),
-      acceptor_(&HttpServer::acceptAll, this) {}
+HttpServer::HttpServer(Listener listener, const HttpLimits& limits, HttpHandler handler,
+                       std::shared_ptr<TlsIdentity> tls)
+    : limits_(withinDescriptorLimit(limits)), handler_(std::move(handler)), tls_(std::move(tls)),
+      listener_(std::move(listener)), acceptor_(&HttpServer::acceptAll, this) {}
 
 HttpServer::~HttpServer() {
-  closing_.open();
-  acceptor_.join();
+  drain();
   std::unique_lock lock(mutex_);
-  for (int connection : connections_)
-    ::shutdown(connection, SHUT_RD);
+  for (int socket : std::views::keys(connections_))
+    ::shutdown(socket, SHUT_RD);
   connectionEnded_.wait(lock, [&] { return connections_.empty(); });
 }
 
+void HttpServer::drain() {
+  closing_.open();
+  if (acceptor_.joinable())
+    acceptor_.join();
+  std::scoped_lock lock(mutex_);
+  for (auto& [socket, activity] : connections_) {
+    activity.last = true;
+    if (activity.waitingSince.load() != Activity::busy)
+      ::shutdown(socket, SHUT_RD);
+  }
+}
+
+std::size_t HttpServer::connectionCount() {
+  std::scoped_lock lock(mutex_);
+  return connections_.size();
+}
+
 void HttpServer::acceptAll() {
-  while (closing_.waitToRead(listener_.descriptor())) {
+  while (listener_ && closing_.waitToRead(listener_->descriptor())) {
     Address peer;
-    if (Descriptor socket{::accept(listener_.descriptor(), peer.raw(), &peer.size)})
+    if (Descriptor socket{::accept(listener_->descriptor(), peer.raw(), &peer.size)})
       admit(std::move(socket), peer.text().first);
     else // Out of descriptors, most likely; the client stays queued until one is free.
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
+  listener_.reset(); // So that a proxy turns to another replica at once.
 }
 
 void HttpServer::admit(Descriptor socket, std::string peer) {
@@ -90,22 +124,42 @@ void HttpServer::admit(Descriptor socket, std::string peer) {
   ::fcntl(fd, F_SETFD, FD_CLOEXEC);
   ::fcntl(fd, F_SETFL, 0); // On macOS it inherits O_NONBLOCK.
   std::scoped_lock lock(mutex_);
-  if (connections_.size() >= limits_.connections) {
-    HttpExchange(fd).refuse(
-        503,
-        fmt::format("The server is at its limit of {} connections. Try again shortly.", limits_.connections));
+  if (connections_.size() >= limits_.connections && !makeRoom()) {
+    constexpr std::string_view busy = "HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nContent-Length: "
+                                      "0\r\nConnection: close\r\n\r\n";
+    if (!tls_)
+      ::send(fd, busy.data(), busy.size(), MSG_NOSIGNAL);
     return;
   }
   try {
-    std::thread(&HttpServer::serve, this, std::move(socket), std::move(peer)).detach();
-    connections_.insert(fd);
+    std::thread(&HttpServer::serve, this, std::move(socket), std::move(peer), std::ref(connections_[fd]))
+        .detach();
   } catch (const std::system_error& error) {
-    fmt::println(stderr, "Dropped a connection, since no thread could be started for it: {}.", error.what());
+    connections_.erase(fd);
+    warn(fmt::format("Dropped a connection, since no thread could be started for it: {}.", error.what()));
   }
 }
 
-void HttpServer::serve(Descriptor socket, const std::string& peer) {
-  serveConnection(socket.get(), peer, limits_, handler_);
+/// Ends the connection that has waited longest for a request, so that idle and slow clients shut no one out.
+bool HttpServer::makeRoom() {
+  auto waitingSince = [](const auto& entry) {
+    return entry.second.last ? Activity::busy : entry.second.waitingSince.load();
+  };
+  auto& oldest = *std::ranges::min_element(connections_, {}, waitingSince);
+  if (waitingSince(oldest) == Activity::busy)
+    return false;
+  oldest.second.last = true;
+  ::shutdown(oldest.first, SHUT_RD);
+  return true;
+}
+
+void HttpServer::serve(Descriptor socket, const std::string& peer, Activity& activity) {
+  try {
+    Stream stream(socket.get(), tls_.get(), limits_.transfer);
+    serveConnection(stream, peer, limits_, handler_, activity);
+  } catch (const std::exception& error) {
+    warn(fmt::format("Dropped the connection from {}: {}", peer, error.what()));
+  }
   std::scoped_lock lock(mutex_);
   connections_.erase(socket.get());
   connectionEnded_.notify_all();

@@ -9,12 +9,15 @@
 
 #include <condition_variable>
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <mutex>
-#include <set>
 #include <string>
 #include <thread>
 
 namespace dbmcp::net {
+
+class TlsIdentity;
 
 /// A socket that listens. Clients that connect wait until an HttpServer takes it over.
 class Listener {
@@ -36,25 +39,33 @@ private:
 
 class HttpServer {
 public:
-  /// Serves from now on. `handler` runs on many threads at once.
-  HttpServer(Listener listener, const HttpLimits& limits, HttpHandler handler);
+  /// Serves from now on. `handler` runs on many threads at once. `tls` may be null.
+  HttpServer(Listener listener, const HttpLimits& limits, HttpHandler handler,
+             std::shared_ptr<TlsIdentity> tls = {});
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
-  /// Takes no more requests, and waits for the handlers that are running.
+  /// Waits for the handlers that are running, to which their clients seem to have gone.
   ~HttpServer();
+
+  /// Takes no more connections or requests, and lets those that are running go on.
+  void drain();
+  std::size_t connectionCount();
 
 private:
   void acceptAll();
   void admit(Descriptor socket, std::string peer);
-  void serve(Descriptor socket, const std::string& peer);
+  bool makeRoom();
+  void serve(Descriptor socket, const std::string& peer, Activity& activity);
 
-  Listener listener_;
   HttpLimits limits_;
   HttpHandler handler_;
+  std::shared_ptr<TlsIdentity> tls_;
   Latch closing_;
+
   std::mutex mutex_;
   std::condition_variable connectionEnded_;
-  std::set<int> connections_;
+  std::map<int, Activity> connections_;
+  std::optional<Listener> listener_; ///< The acceptor's alone.
   std::thread acceptor_;
 };
 

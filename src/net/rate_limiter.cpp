@@ -5,7 +5,8 @@ namespace dbmcp::net {
 std::optional<std::chrono::seconds> RateLimiter::delayFor(std::string_view caller, std::size_t requests,
                                                           Clock::time_point now) {
   constexpr Clock::duration minute = std::chrono::minutes(1);
-  if (perMinute_ == 0)
+  std::size_t perMinute = perMinute_;
+  if (perMinute == 0)
     return std::nullopt;
 
   std::scoped_lock lock(mutex_);
@@ -17,7 +18,7 @@ std::optional<std::chrono::seconds> RateLimiter::delayFor(std::string_view calle
   if (bucket == fullAgainAt_.end())
     bucket = fullAgainAt_.emplace(caller, now).first;
 
-  Clock::duration cost = minute / static_cast<Clock::rep>(perMinute_) * static_cast<Clock::rep>(requests);
+  Clock::duration cost = minute / static_cast<Clock::rep>(perMinute) * static_cast<Clock::rep>(requests);
   Clock::time_point fullAgain = std::max(bucket->second, now) + cost;
   if (fullAgain > now + minute)
     return std::chrono::ceil<std::chrono::seconds>(fullAgain - (now + minute));

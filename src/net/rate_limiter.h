@@ -3,6 +3,7 @@
 
 #include "base/alarm.h"
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -21,9 +22,10 @@ public:
   std::optional<std::chrono::seconds> delayFor(std::string_view caller, std::size_t requests = 1,
                                                Clock::time_point now = Clock::now());
   std::size_t perMinute() const { return perMinute_; }
+  void setPerMinute(std::size_t perMinute) { perMinute_ = perMinute; }
 
 private:
-  std::size_t perMinute_;
+  std::atomic<std::size_t> perMinute_;
   std::mutex mutex_;
   std::map<std::string, Clock::time_point, std::less<>> fullAgainAt_;
   Clock::time_point nextSweep_;

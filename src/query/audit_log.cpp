@@ -7,25 +7,10 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
-#include <ctime>
-
 namespace dbmcp {
 namespace {
 
 constexpr int keptGenerations = 5;
-
-void appendTime(std::string& line) {
-  using namespace std::chrono;
-  thread_local sys_seconds second;
-  thread_local std::array<char, 24> text;
-  auto now = floor<milliseconds>(system_clock::now());
-  if (std::exchange(second, floor<seconds>(now)) != floor<seconds>(now)) {
-    std::time_t time = system_clock::to_time_t(second);
-    std::tm parts{};
-    std::strftime(text.data(), text.size(), "%FT%T", ::gmtime_r(&time, &parts));
-  }
-  fmt::format_to(std::back_inserter(line), "{}.{:03}Z", text.data(), (now - second).count());
-}
 
 } // namespace
 

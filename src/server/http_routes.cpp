@@ -1,33 +1,21 @@
 #include "server/http_routes.h"
 
+#include "base/json.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "mcp/http_transport.h"
+#include "server/addressing.h"
+#include "tools/toolbox.h"
 
-#include <arpa/inet.h>
+#include <fmt/format.h>
 
-#include <algorithm>
+#include <array>
+#include <exception>
 
 namespace dbmcp {
 namespace {
 
-/// "example.com:8000" is example.com, and "[::1]:8000" is ::1.
-std::string_view hostOf(std::string_view authority) {
-  std::size_t colon = authority.rfind(':');
-  if (colon != std::string_view::npos && std::ranges::all_of(authority.substr(colon + 1), isDigit))
-    authority.remove_suffix(authority.size() - colon);
-  bool bracketed = authority.starts_with('[') && authority.ends_with(']');
-  return bracketed ? authority.substr(1, authority.size() - 2) : authority;
-}
-
-std::string_view withoutScheme(std::string_view origin) {
-  std::size_t separator = origin.find("://");
-  return separator == std::string_view::npos ? origin : origin.substr(separator + 3);
-}
-
-bool isIpAddress(std::string_view host) {
-  in6_addr parsed{};
-  return ::inet_pton(host.contains(':') ? AF_INET6 : AF_INET, std::string(host).c_str(), &parsed) == 1;
-}
+using enum HttpRoute::Access;
 
 std::string_view bearerTokenOf(const net::HttpExchange& http) {
   constexpr std::string_view scheme = "Bearer ";
@@ -35,75 +23,127 @@ std::string_view bearerTokenOf(const net::HttpExchange& http) {
   return equalsIgnoringCase(value.substr(0, scheme.size()), scheme) ? trim(value.substr(scheme.size())) : "";
 }
 
+/// Counts a request, and throws if it is one too many.
+void pace(net::RateLimiter& limiter, std::string_view who, std::string_view what, std::string_view flag) {
+  if (auto delay = limiter.delayFor(who))
+    throw net::Refusal(429,
+                       fmt::format("The limit is {} {} a minute. Try again in {} s, or raise {}.",
+                                   limiter.perMinute(), what, delay->count(), flag),
+                       {{"Retry-After", std::to_string(delay->count())}});
+}
+
+void reportLiveness(const Visit& visit) {
+  json::object health{{"status", "ok"}};
+  if (!visit.settings.sources.empty())
+    health["backend"] = visit.settings.sources.front().engine;
+  visit.http.reply(200, toJson(health));
+}
+
 } // namespace
 
-HttpRoutes::HttpRoutes(const Settings& settings, mcp::Server& server)
-    : settings_(settings), server_(server), requests_(settings.rateLimit),
-      failedSignIns_(settings.rateLimit) {
+std::vector<HttpRoute> HttpRoutes::table() {
+  auto mcp = [this](const Visit& visit) {
+    const Caller& caller = visit.caller.value();
+    mcp::serveHttp(server_, visit.http, caller.name, caller.role, callers_);
+  };
+  return {
+      {"", "/mcp", SelfCounted, mcp},
+      {"", "/mcp/", SelfCounted, mcp},
+      {"GET", "/healthz", Open, reportLiveness},
+      {"GET", "/metrics", SignedIn,
+       [this](const Visit& visit) {
+         visit.http.reply(200, metrics_.exposition(0),
+                          std::to_array<net::Header>({{"Content-Type", "text/plain; version=0.0.4"}}));
+       }},
+  };
+}
+
+HttpRoutes::HttpRoutes(const Settings& settings, Toolbox& toolbox, mcp::Server& server)
+    : settings_(settings), toolbox_(toolbox), server_(server) {
+  checkAddressingSettings(settings);
   if (!settings.noAuth)
     token_ = httpToken(settings);
+  callers_.setPerMinute(settings.rateLimit);
+  failedSignIns_.setPerMinute(settings.rateLimit);
+  addresses_.setPerMinute(settings.addressRateLimit > 0 ? settings.addressRateLimit
+                                                        : 10 * settings.rateLimit);
 }
 
 void HttpRoutes::operator()(net::HttpExchange& http) {
-  if (!checkAddressing(http))
-    return;
-  if (http.path() == "/healthz")
-    reportHealth(http);
-  else if (http.path() != "/mcp" && http.path() != "/mcp/")
-    http.refuse(404, "Nothing is at this path. The MCP endpoint is /mcp.");
-  else if (checkToken(http))
-    mcp::serveHttp(server_, http, std::string("http:").append(http.peer()), requests_);
-}
-
-bool HttpRoutes::isOurName(std::string_view host) const {
-  auto is = [&](std::string_view name) { return equalsIgnoringCase(host, name); };
-  return is("127.0.0.1") || is("localhost") || is("::1") || is(settings_.host) ||
-         std::ranges::any_of(settings_.allowedHosts, [&](std::string_view allowed) {
-           return is(allowed) || is(hostOf(withoutScheme(allowed)));
-         });
-}
-
-bool HttpRoutes::checkAddressing(net::HttpExchange& http) const {
-  auto refuse = [&](std::string_view header, std::string_view value) {
-    http.refuse(403, settings_.redact(
-                         fmt::format("The {} '{}' is not allowed. If it is yours, add it to --allowed-hosts.",
-                                     header, abbreviate(value, 100))));
-    return false;
-  };
-  // Anyone can point a name of theirs at this machine, and so make a browser trust it. Not so an address.
-  std::string_view host = http.header("Host").value_or("");
-  if (!isOurName(hostOf(host)) && !isIpAddress(hostOf(host)))
-    return refuse("Host", host);
-  std::optional<std::string_view> origin = http.header("Origin");
-  if (origin && withoutScheme(*origin) != host && !isOurName(hostOf(withoutScheme(*origin))))
-    return refuse("Origin", *origin);
-  return true;
-}
-
-bool HttpRoutes::checkToken(net::HttpExchange& http) {
-  std::string_view presented = bearerTokenOf(http);
-  if (!token_ || (!presented.empty() && sameSecret(presented, *token_)))
-    return true;
-  if (auto delay = failedSignIns_.delayFor(http.peer()))
-    http.refuse(429, "Too many requests from this address had a wrong token, or none.",
-                {{"Retry-After", std::to_string(delay->count())}});
-  else
-    http.refuse(401,
-                "The bearer token is missing or wrong. Send `Authorization: Bearer TOKEN` with the server's "
-                "MCP_AUTH_TOKEN, or else with the token in the file that it named when it started.",
-                {{"WWW-Authenticate", presented.empty() ? "Bearer" : R"(Bearer error="invalid_token")"}});
-  return false;
-}
-
-void HttpRoutes::reportHealth(net::HttpExchange& http) const {
-  if (http.method() != "GET" && http.method() != "HEAD") {
-    http.refuse(405, "/healthz takes GET.", {{"Allow", "GET, HEAD"}});
-    return;
+  Clock::time_point start = Clock::now();
+  Visit visit{http, settings_};
+  std::string_view name = "other";
+  try {
+    http.setPeer(clientAddress(http, visit.settings));
+    checkAddressing(http, visit.settings);
+    pace(addresses_, http.peer(), "requests from an address", "--address-rate-limit");
+    if (!answerPreflight(http, visit.settings)) {
+      const HttpRoute& route = routeOf(http);
+      name = route.path;
+      admit(route, visit);
+      route.handle(visit);
+    }
+  } catch (const net::Refusal& refusal) {
+    http.refuse(refusal.status(), refusal.what(), refusal.headers());
+  } catch (const std::exception& error) {
+    warn(visit.settings.redact(fmt::format("A request to {} failed: {}", name, error.what())));
+    http.refuse(500, "The server failed. Its log says why.");
   }
-  json::object health{{"status", "ok"}};
-  if (!settings_.sources.empty())
-    health["backend"] = settings_.sources.front().engine;
-  http.reply(200, toJson(health));
+  record(visit, name, Clock::now() - start);
+}
+
+const HttpRoute& HttpRoutes::routeOf(const net::HttpExchange& http) const {
+  std::string_view path = http.path();
+  std::string_view method = http.method() == "HEAD" ? "GET" : http.method();
+  std::vector<std::string> allowed;
+  for (const HttpRoute& route : routes_) {
+    if (route.path.ends_with('*') ? !path.starts_with(route.path.substr(0, route.path.size() - 1))
+                                  : path != route.path)
+      continue;
+    if (route.method.empty() || route.method == method)
+      return route;
+    allowed.emplace_back(route.method == "GET" ? "GET, HEAD" : route.method);
+  }
+  if (allowed.empty())
+    throw net::Refusal(404, "Nothing is at this path. The MCP endpoint is /mcp.");
+  throw net::Refusal(405, fmt::format("This path takes {}.", join(allowed, ", ")),
+                     {{"Allow", join(allowed, ", ")}});
+}
+
+std::optional<Caller> HttpRoutes::identify(const net::HttpExchange& http) const {
+  if (token_ && (bearerTokenOf(http).empty() || !sameSecret(bearerTokenOf(http), *token_)))
+    return std::nullopt;
+  return Caller{std::string("http:").append(http.peer())};
+}
+
+void HttpRoutes::admit(const HttpRoute& route, Visit& visit) {
+  visit.caller = identify(visit.http);
+  bool presented = !bearerTokenOf(visit.http).empty();
+  if (!visit.caller && (route.access != Open || presented))
+    pace(failedSignIns_, visit.http.peer(), "failed sign-ins from an address", "--rate-limit");
+  if (route.access == Open)
+    return;
+  if (!visit.caller)
+    throw net::Refusal(
+        401,
+        "The bearer token is missing or wrong. Send `Authorization: Bearer TOKEN` with the "
+        "server's MCP_AUTH_TOKEN, or else with the token in the file that it named when it started.",
+        {{"WWW-Authenticate", presented ? R"(Bearer error="invalid_token")" : "Bearer"}});
+  if (route.access == SignedIn)
+    pace(callers_, visit.caller->name, "requests", "--rate-limit");
+}
+
+/// The path is left out of the log, since a caller may have put anything in it.
+void HttpRoutes::record(const Visit& visit, std::string_view route, Clock::duration duration) {
+  metrics_.countRequest(route, visit.http.status(), duration);
+  if (!logsEvents())
+    return;
+  logEvent("request", {{"method", abbreviate(visit.http.method(), 10)},
+                       {"route", route},
+                       {"status", visit.http.status()},
+                       {"address", visit.http.peer()},
+                       {"caller", visit.caller ? json::value(visit.caller->name) : json::value()},
+                       {"duration_ms", static_cast<double>(duration / std::chrono::microseconds(1)) / 1000}});
 }
 
 } // namespace dbmcp

@@ -5,32 +5,62 @@
 #include "mcp/server.h"
 #include "net/http_connection.h"
 #include "net/rate_limiter.h"
+#include "query/call.h"
+#include "server/metrics.h"
 
+#include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace dbmcp {
+
+class Toolbox;
+
+/// A request that has been let in.
+struct Visit {
+  net::HttpExchange& http;
+  const Settings& settings;
+  std::optional<Caller> caller; ///< Missing only on an open route.
+};
+
+struct HttpRoute {
+  enum class Access {
+    Open,        ///< A valid token, if one comes, still names the caller.
+    SignedIn,    ///< It counts against the caller's rate.
+    SelfCounted, ///< Likewise, but the handler does the counting.
+  };
+
+  std::string_view method; ///< GET takes HEAD too. Empty takes any.
+  std::string_view path;   ///< With a `*` at its end, a prefix. The first row that matches wins.
+  Access access;
+  /// It may throw a net::Refusal.
+  std::function<void(const Visit&)> handle;
+};
 
 class HttpRoutes {
 public:
   /// Generates the token, if one is needed and none is set. The arguments must outlive it.
-  HttpRoutes(const Settings& settings, mcp::Server& server);
+  HttpRoutes(const Settings& settings, Toolbox& toolbox, mcp::Server& server);
 
   void operator()(net::HttpExchange& http);
 
 private:
-  // Each of these has refused the request when it returns false.
-  bool checkAddressing(net::HttpExchange& http) const;
-  bool checkToken(net::HttpExchange& http);
-
-  bool isOurName(std::string_view host) const;
-  void reportHealth(net::HttpExchange& http) const;
+  std::vector<HttpRoute> table();
+  const HttpRoute& routeOf(const net::HttpExchange& http) const;
+  std::optional<Caller> identify(const net::HttpExchange& http) const;
+  void admit(const HttpRoute& route, Visit& visit);
+  void record(const Visit& visit, std::string_view route, Clock::duration duration);
 
   const Settings& settings_;
+  Toolbox& toolbox_;
   mcp::Server& server_;
   std::optional<std::string> token_;
-  net::RateLimiter requests_;
-  net::RateLimiter failedSignIns_;
+  net::RateLimiter callers_{0};
+  net::RateLimiter addresses_{0};
+  net::RateLimiter failedSignIns_{0};
+  Metrics metrics_;
+  std::vector<HttpRoute> routes_ = table();
 };
 
 } // namespace dbmcp

@@ -51,14 +51,14 @@ void serveUntil(const Latch& end, mcp::Server& server, std::unique_ptr<Transport
   transport.reset();
 }
 
-void serveHttpUntil(const Latch& end, mcp::Server& server, const Settings& settings) {
+void serveHttpUntil(const Latch& end, mcp::Server& server, const Settings& settings, Toolbox& toolbox) {
   net::Listener listener(settings.host, static_cast<std::uint16_t>(settings.port));
   if (settings.noAuth && !listener.isLoopback())
     throw Error(Failure::Refused,
                 "--no-auth works on loopback only, and {} can be reached from other machines. "
                 "Leave it out, and give clients the token.",
                 settings.host);
-  HttpRoutes routes(settings, server);
+  HttpRoutes routes(settings, toolbox, server);
 
   if (!settings.noAuth && settings.authToken.empty())
     fmt::println(stderr, "Clients need the bearer token in {}", httpTokenFile(settings).string());
@@ -81,7 +81,7 @@ int runServer(const Settings& settings, Toolbox& toolbox, AlarmClock& clock) {
       .redactor = settings.redact,
       .clock = clock};
   if (settings.transport == "http") {
-    serveHttpUntil(end, server, settings);
+    serveHttpUntil(end, server, settings, toolbox);
   } else {
     if (::isatty(STDIN_FILENO))
       fmt::println(stderr,

@@ -17,7 +17,7 @@ constexpr std::string_view tableArgument = "table_name";
 constexpr std::string_view databaseArgument = "database_name";
 
 Call callFor(const mcp::Request& request) {
-  return {.caller = {std::string(request.caller)},
+  return {.caller = {std::string(request.caller), std::string(request.role)},
           .stop = request.stop,
           .abandon = [&request](const Error& error) { request.failNow(error.what()); }};
 }

@@ -35,7 +35,7 @@ void serve(bool overHttp) {
   net::RateLimiter unlimited(0);
   net::HttpServer http(
       std::move(listener), {.bodyBytes = mcp::maxRequestBytes, .connections = 32, .idle = 3s, .transfer = 3s},
-      [&](net::HttpExchange& exchange) { mcp::serveHttp(server, exchange, "http", unlimited); });
+      [&](net::HttpExchange& exchange) { mcp::serveHttp(server, exchange, "http", "", unlimited); });
   end.wait();
 }
 
