@@ -145,9 +145,10 @@ std::int64_t fingerprint(std::string_view text) {
 
 SourceKey::SourceKey(const SourceSettings& source, bool sampleValues) : place(fingerprint(stateKey(source))) {
   const Permissions& rules = source.permissions;
-  key = fingerprint(fmt::format("{}\n{}\n{}\n{}\n{}\n{}", place, sampleValues, join(rules.allowTables, "\t"),
-                                join(rules.denyTables, "\t"), join(rules.hiddenColumns, "\t"),
-                                join(rules.allowPaths, "\t")));
+  key = fingerprint(fmt::format(
+      "{}\n{}\n{}{}\n{}\n{}\n{}", place, sampleValues, join(rules.allowTables, "\t"),
+      rules.roleTables.empty() ? "" : '\v' + join(rules.roleTables, "\t"), join(rules.denyTables, "\t"),
+      join(rules.hiddenColumns, "\t"), join(rules.allowPaths, "\t")));
 }
 
 IndexFile::IndexFile(const fs::path& folder, std::set<std::int64_t> keys)

@@ -41,8 +41,9 @@ public:
     bindDbt();
     for (SourceSettings& source : settings_.sources) {
       findProfile(source);
-      noteSecrets(source.address);
+      noteSecrets(source.address, settings_.redact);
     }
+    bindRoles();
     noteMisspeltVariables();
     return std::move(settings_);
   }
@@ -114,6 +115,8 @@ private:
     };
     auto isTrusted = [&](std::string_view key) { return given_.contains(key) && given_.at(key).trusted; };
     forbid("no_auth", settings_.noAuth, "turn off authentication");
+    forbid("allow_adding_sources", settings_.allowAddingSources,
+           "let callers make the server connect anywhere");
     forbid("model", namesLocalModel(settings_.model), "start a program");
     auto isFound = [&](std::string_view key) { return given_.contains(key) && !isTrusted(key); };
     forbid("auth_token",
@@ -245,12 +248,28 @@ private:
         }
   }
 
-  void noteSecrets(const Address& address) {
-    settings_.redact.add(address.password.value_or(""));
-    settings_.redact.add(percentEncode(address.password.value_or("")));
-    for (const auto& [name, value] : address.options)
-      if (isSecretOption(name))
-        settings_.redact.add(value);
+  /// A slip in a name would leave a role's rules unapplied.
+  void bindRoles() {
+    for (const Role& role : file_.roles.all) {
+      for (const Role::Grant& grant : role.grants) {
+        std::vector<std::string> names{"*"};
+        for (const auto* sources : {&file_.sources, &settings_.sources})
+          for (const SourceSettings& source : *sources)
+            names.push_back(lower(source.name));
+        if (!std::ranges::contains(names, lower(grant.source)))
+          throw Error(Failure::Invalid, "{}: the role '{}' names '{}', which is not a source.{}",
+                      settings_.configFile.string(), role.name, grant.source,
+                      didYouMean(grant.source, names));
+      }
+      for (const std::string& pattern : role.knowledgeBases)
+        if (pattern != "*" && std::ranges::none_of(settings_.knowledgeBases, [&](const std::string& base) {
+              return matchesWildcard(pattern + "=*", base);
+            }))
+          settings_.warnings.push_back(
+              fmt::format("The role '{}' names '{}', which is not a knowledge base.", role.name, pattern));
+    }
+    if (!file_.roles.all.empty())
+      settings_.roles = std::make_shared<const Roles>(file_.roles);
   }
 
   /// Other programs have variables that start with MCP_, so a near miss is no error.
@@ -279,6 +298,14 @@ private:
 
 Settings loadSettings(const Arguments& arguments, const Environment& environment, const fs::path& folder) {
   return Loader(arguments, environment, folder).load();
+}
+
+void noteSecrets(const Address& address, Redactor& redact) {
+  redact.add(address.password.value_or(""));
+  redact.add(percentEncode(address.password.value_or("")));
+  for (const auto& [name, value] : address.options)
+    if (isSecretOption(name))
+      redact.add(value);
 }
 
 bool namesLocalModel(std::string_view model) {

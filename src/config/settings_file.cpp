@@ -101,6 +101,8 @@ public:
     for (const Entry& entry : file_.entries(file_.root(), "the file")) {
       if (entry.key == "sources")
         result.sources = sources(entry.value);
+      else if (entry.key == "roles")
+        result.roles = roles(entry.value);
       else if (entry.key == "version")
         checkVersion(entry);
       else if (Given given = setting(entry); !given.text.empty())
@@ -140,7 +142,7 @@ private:
   Given setting(const Entry& entry) const {
     auto found = std::ranges::find(settingsTable(), entry.key, &Setting::key);
     if (found == settingsTable().end()) {
-      std::vector<std::string> keys{"sources", "version"};
+      std::vector<std::string> keys{"sources", "roles", "version"};
       for (const Setting& known : settingsTable())
         keys.emplace_back(known.key);
       bool ofSource = std::ranges::contains(sourceKeys, entry.key, &SourceKey::key);
@@ -193,20 +195,24 @@ private:
     return result;
   }
 
-  void checkSourceKey(const Entry& entry) const {
+  void checkKey(const Entry& entry, const std::vector<std::string>& keys, std::string_view owner) const {
     if (std::size_t end = entry.key.find_first_of(":=");
         end != std::string::npos) // What follows may be a secret.
       throw file_.errorAt(entry.keyNode, fmt::format("write '{}: VALUE', with a colon and a space.",
                                                      entry.key.substr(0, end)));
+    if (!std::ranges::contains(keys, entry.key))
+      throw file_.errorAt(entry.keyNode,
+                          fmt::format("'{}' is not a setting of {}.{} They are: {}.", entry.key, owner,
+                                      didYouMean(entry.key, keys), join(keys, ", ")));
+  }
+
+  void checkSourceKey(const Entry& entry) const {
     std::vector<std::string> keys{"options"};
     keys.append_range(locationKeys);
     keys.append_range(optionKeys);
     for (const SourceKey& known : sourceKeys)
       keys.emplace_back(known.key);
-    if (!std::ranges::contains(keys, entry.key))
-      throw file_.errorAt(entry.keyNode,
-                          fmt::format("'{}' is not a setting of a source.{} They are: {}.", entry.key,
-                                      didYouMean(entry.key, keys), join(keys, ", ")));
+    checkKey(entry, keys, "a source");
   }
 
   void apply(SourceSettings& source, const Entry& entry) const {
@@ -245,6 +251,73 @@ private:
                           fmt::format("a file that was merely found in this folder cannot turn on `write` or "
                                       "`allow_functions`. If you trust it, name it: --config {}",
                                       path_.filename().string()));
+  }
+
+  Roles roles(const YAML::Node& node) const {
+    Roles result;
+    for (const Entry& entry : file_.entries(node, "roles")) {
+      if (trim(entry.key).empty())
+        throw file_.errorAt(entry.keyNode, "a role needs a name.");
+      result.all.push_back(role(entry));
+    }
+    return result;
+  }
+
+  Role role(const Entry& named) const {
+    Role result{.name = named.key};
+    for (const Entry& entry : file_.entries(named.value, "a role")) {
+      checkKey(entry, {"sources", "deny_tables", "hidden_columns", "knowledge", "may"}, "a role");
+      if (entry.key == "sources")
+        result.grants = grants(entry);
+      else if (entry.key == "knowledge")
+        result.knowledgeBases = names(entry);
+      else if (entry.key == "may")
+        for (const std::string& name : names(entry))
+          result.rights.insert(at(entry.keyNode, [&] { return rightNamed(name); }, entry.key));
+      else
+        addRule(result.rules, entry);
+    }
+    if (result.rights.contains(Right::Drop) && !result.rights.contains(Right::Write))
+      throw file_.errorAt(named.keyNode, "a role that may `drop` needs `write` as well.");
+    return result;
+  }
+
+  std::vector<Role::Grant> grants(const Entry& sources) const {
+    std::vector<Role::Grant> result;
+    if (!sources.value.IsMap()) {
+      for (const std::string& name : names(sources))
+        result.push_back({name});
+      return result;
+    }
+    for (const Entry& source : file_.entries(sources.value, sources.key)) {
+      if (std::ranges::any_of(result,
+                              [&](const auto& g) { return equalsIgnoringCase(g.source, source.key); }))
+        throw file_.errorAt(source.keyNode, fmt::format("'{}' stands twice.", source.key));
+      Role::Grant& grant = result.emplace_back(source.key);
+      for (const Entry& entry : file_.entries(source.value, "a role's source")) {
+        if (source.key == "*")
+          throw file_.errorAt(entry.keyNode, "rules for every source of a role stand beside its `sources`.");
+        checkKey(entry, {"allow_tables", "deny_tables", "hidden_columns"}, "a role's source");
+        addRule(grant.rules, entry);
+      }
+    }
+    return result;
+  }
+
+  void addRule(Permissions& rules, const Entry& entry) const {
+    SourceSettings holder{.permissions = rules};
+    apply(holder, entry);
+    rules = holder.permissions;
+  }
+
+  /// A list, or one text with commas between.
+  std::vector<std::string> names(const Entry& entry) const {
+    std::vector<std::string> result;
+    for (const std::string& value : texts(entry))
+      for (std::string_view name : split(value, ','))
+        if (!trim(name).empty())
+          result.emplace_back(trim(name));
+    return result;
   }
 
   YamlFile file_;

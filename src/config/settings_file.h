@@ -1,6 +1,7 @@
 // `db-mcp.yaml`: settings by their keys, and sources with their permissions.
 #pragma once
 
+#include "config/roles.h"
 #include "config/variables.h"
 
 namespace dbmcp {
@@ -16,11 +17,15 @@ struct Given {
 struct SettingsFile {
   std::map<std::string, Given, std::less<>> values; ///< By key.
   std::vector<SourceSettings> sources;
+  Roles roles;
 };
 
 SettingsFile readSettingsFile(const fs::path& path, bool trusted, const Variables& variables);
 
 /// A URL as it is, or a path made absolute.
 std::string resolveLocation(const std::string& written, const fs::path& folder);
+
+/// Teaches `redact` the secrets in a source's address.
+void noteSecrets(const Address& address, Redactor& redact);
 
 } // namespace dbmcp

@@ -58,6 +58,8 @@ constexpr auto table = std::to_array<Setting>({
      "The model to ask it for"},
     {"", "MCP_EMBEDDINGS_API_KEY", "embeddings_api_key", &Settings::embeddingsApiKey, Sources, "",
      "Its key, if it needs one"},
+    {"--allow-adding-sources", "MCP_ALLOW_ADDING_SOURCES", "allow_adding_sources", &Settings::allowAddingSources, Sources, "false",
+     "Let callers add sources with CREATE DATABASE, and so make the server connect anywhere"},
 
     {"--transport", "MCP_TRANSPORT", "transport", &Settings::transport, Server, "stdio",
      "How client and server talk", "stdio|http"},

@@ -43,13 +43,16 @@ bool withinUrl(std::string_view url, std::string_view allowed) {
 } // namespace
 
 bool hidesAnything(const Permissions& permissions) {
-  return !permissions.allowTables.empty() || !permissions.denyTables.empty() ||
-         !permissions.hiddenColumns.empty();
+  return !permissions.allowTables.empty() || !permissions.roleTables.empty() ||
+         !permissions.denyTables.empty() || !permissions.hiddenColumns.empty();
 }
 
 bool hidesTable(const Permissions& permissions, const NameParts& table) {
-  return anyMatches(permissions.denyTables, table) ||
-         (!permissions.allowTables.empty() && !anyMatches(permissions.allowTables, table));
+  auto leavesOut = [&](const std::vector<std::string>& list) {
+    return !list.empty() && !anyMatches(list, table);
+  };
+  return anyMatches(permissions.denyTables, table) || leavesOut(permissions.allowTables) ||
+         leavesOut(permissions.roleTables);
 }
 
 bool hidesColumn(const Permissions& permissions, const NameParts& table, std::string_view column) {

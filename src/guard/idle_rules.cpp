@@ -15,6 +15,7 @@ std::vector<std::string> idleRules(const Permissions& permissions, const Catalog
     return hidesTable({.denyTables = {pattern}}, table.path);
   };
   check("allow_tables", permissions.allowTables, matchesTable);
+  check("allow_tables", permissions.roleTables, matchesTable);
   check("deny_tables", permissions.denyTables, matchesTable);
   check("hidden_columns", permissions.hiddenColumns, [](const std::string& pattern, const Table& table) {
     Permissions only{.hiddenColumns = {pattern}};

@@ -41,16 +41,13 @@ int curate(const CommandLine& line, const Settings& settings) {
 
 int withSources(Command command, const Settings& settings) {
   AlarmClock clock;
-  Sources sources(settings, clock, makeDriver);
-  if (command == Command::Doctor)
-    return runDoctor(sources);
-  if (command == Command::Index)
-    return runIndex(sources);
-  if (command == Command::Describe)
-    return runDescribe(sources);
-  for (Source* source : sources.all())
-    source->warnOfPrivilegesOnConnecting();
-  Toolbox toolbox(sources);
+  if (command == Command::Doctor || command == Command::Index || command == Command::Describe) {
+    Sources sources(settings, clock, makeDriver);
+    if (command == Command::Doctor)
+      return runDoctor(sources);
+    return command == Command::Index ? runIndex(sources) : runDescribe(sources);
+  }
+  Toolbox toolbox(settings, clock, makeDriver);
   return runServer(settings, toolbox, clock);
 }
 

@@ -19,6 +19,8 @@ void AuditLog::record(const Entry& entry) {
   line.reserve(entry.statement.size() + 1024);
   appendTime(line += R"({"version":1,"time":")");
   appendJsonString(line += R"(","caller":)", entry.caller);
+  if (!entry.role.empty())
+    appendJsonString(line += R"(,"role":)", entry.role);
   appendJsonString(line += R"(,"source":)", entry.source);
   appendJsonString(line += R"(,"statement":)", entry.statement);
   appendJsonString(line += R"(,"outcome":)", entry.outcome);

@@ -11,6 +11,7 @@ class AuditLog {
 public:
   struct Entry {
     std::string_view caller;
+    std::string_view role;
     std::string_view source;
     std::string_view statement;
     std::string_view outcome;

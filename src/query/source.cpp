@@ -17,7 +17,7 @@ constexpr std::size_t longestMessage = 2000;
 
 } // namespace
 
-Source::Source(const DriverContext& context, DriverFactory makeDriver, AuditLog& audit)
+Source::Source(const DriverContext& context, const DriverSupply& makeDriver, AuditLog& audit)
     : context_(context), audit_(audit), driver_(makeDriver(context_)),
       pool_(*driver_, context.source.poolSize) {}
 
@@ -49,7 +49,8 @@ auto Source::withConnection(const Use& use, const Call& call, const Work& work) 
 /// `work` gets the policy, and sets the number of rows.
 template <typename Work>
 auto Source::audited(std::string_view statement, const Call& call, const Work& work) {
-  AuditLog::Entry entry{.caller = call.caller.name, .source = name(), .outcome = "ok"};
+  AuditLog::Entry entry{
+      .caller = call.caller.name, .role = call.caller.role, .source = name(), .outcome = "ok"};
   auto record = [&, start = Clock::now()] {
     std::string text = context_.settings.redact(statement.substr(0, sql::maxStatementBytes));
     entry.statement = text;

@@ -9,10 +9,13 @@
 
 namespace dbmcp {
 
+/// A DriverFactory, or something that lends one driver to several sources.
+using DriverSupply = std::function<std::shared_ptr<Driver>(const DriverContext&)>;
+
 class Source {
 public:
   /// Opens nothing. What `context` refers to, and `audit`, must outlive it.
-  Source(const DriverContext& context, DriverFactory makeDriver, AuditLog& audit);
+  Source(const DriverContext& context, const DriverSupply& makeDriver, AuditLog& audit);
 
   const SourceSettings& settings() const { return context_.source; }
   const std::string& name() const { return settings().name; }
@@ -77,7 +80,7 @@ private:
 
   DriverContext context_;
   AuditLog& audit_;
-  std::unique_ptr<Driver> driver_;
+  std::shared_ptr<Driver> driver_;
   Pool pool_;
 
   std::mutex mutex_; ///< For the three below.

@@ -62,14 +62,33 @@ std::string nearestTables(std::string_view name, const std::vector<Sighting>& si
 
 } // namespace
 
-Sources::Sources(const Settings& settings, AlarmClock& clock, DriverFactory makeDriver)
-    : settings_(settings), audit_(settings.stateDir) {
+void requireSources(const Settings& settings) {
   if (settings.sources.empty())
     throw Error(Failure::Invalid,
                 "No database is given. Name a file or a URL, set MCP_DB_PATH, or list `sources` "
                 "in db-mcp.yaml. `db-mcp seed` makes a demo to try.");
+}
+
+Sources::Sources(const Settings& settings, AlarmClock& clock, const DriverSupply& makeDriver)
+    : Sources(settings, clock, makeDriver, {.auditFolder = settings.stateDir}) {
+  requireSources(settings);
+}
+
+Sources::Sources(const Settings& settings, AlarmClock& clock, const DriverSupply& makeDriver, Outlook outlook)
+    : settings_(settings), outlook_(std::move(outlook)), audit_(outlook_.auditFolder) {
+  auto open = [&](const SourceSettings& source) {
+    return &sources_.emplace_back(DriverContext{source, settings, clock}, makeDriver, audit_);
+  };
   for (const SourceSettings& source : settings.sources)
-    all_.push_back(&sources_.emplace_back(DriverContext{source, settings, clock}, makeDriver, audit_));
+    all_.push_back(open(source));
+  for (SourceSettings& source : outlook_.withheld) {
+    source.permissions = {.denyTables = {"*"}};
+    withheld_.push_back(open(source));
+  }
+}
+
+bool Sources::wasAdded(const Source& source) const {
+  return std::ranges::contains(outlook_.added, source.name());
 }
 
 Source& Sources::named(std::string_view name) const {

@@ -7,10 +7,23 @@
 
 namespace dbmcp {
 
+/// Whose sources they are.
+struct Outlook {
+  std::string role;
+  std::vector<SourceSettings> withheld; ///< Configured, and not for this role.
+  std::vector<std::string> added;       ///< The names of those that the role added itself.
+  fs::path auditFolder;                 ///< One for all roles, though each has a state folder of its own.
+};
+
+/// Throws, saying how to name one, if there is none.
+void requireSources(const Settings& settings);
+
 class Sources {
 public:
   /// Opens nothing. `settings` and `clock` must outlive it.
-  Sources(const Settings& settings, AlarmClock& clock, DriverFactory makeDriver);
+  Sources(const Settings& settings, AlarmClock& clock, const DriverSupply& makeDriver);
+  /// For a role, which may have no source at all.
+  Sources(const Settings& settings, AlarmClock& clock, const DriverSupply& makeDriver, Outlook outlook);
 
   const Settings& settings() const { return settings_; }
   const std::vector<Source*>& all() const { return all_; }
@@ -18,11 +31,19 @@ public:
   /// Ignores case; throws with the names that there are.
   Source& named(std::string_view name) const;
 
+  const std::string& role() const { return outlook_.role; }
+  bool wasAdded(const Source& source) const;
+  /// With every table hidden. They serve only to tell whether a text mentions what they hold.
+  const std::vector<Source*>& withheld() const { return withheld_; }
+  AuditLog& audit() { return audit_; }
+
 private:
   const Settings& settings_;
+  Outlook outlook_;
   AuditLog audit_;
   std::deque<Source> sources_;
   std::vector<Source*> all_;
+  std::vector<Source*> withheld_;
 };
 
 /// Calls `work`, which must not throw, with each index below `count`, several at a time.

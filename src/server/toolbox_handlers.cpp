@@ -40,7 +40,7 @@ auto blamingAsker(mcp::Code unknownTable, Operation operation) {
 
 std::vector<mcp::Tool> ToolboxHandlers::tools(const mcp::Request& request) {
   std::vector<mcp::Tool> tools;
-  for (const ToolDefinition& tool : toolbox_.definitions(callFor(request).caller))
+  for (auto listed = toolbox_.definitions(callFor(request).caller); const ToolDefinition& tool : *listed)
     tools.push_back(
         {std::string(tool.name), tool.description, tool.inputSchema, tool.readOnly, tool.destructive});
   return tools;
@@ -49,10 +49,10 @@ std::vector<mcp::Tool> ToolboxHandlers::tools(const mcp::Request& request) {
 mcp::ToolReply ToolboxHandlers::callTool(const mcp::Request& request, std::string_view name,
                                          const json::object& arguments) {
   Call call = callFor(request);
-  std::span<const ToolDefinition> listed = toolbox_.definitions(call.caller);
-  if (!std::ranges::contains(listed, name, &ToolDefinition::name)) {
+  auto listed = toolbox_.definitions(call.caller);
+  if (!std::ranges::contains(*listed, name, &ToolDefinition::name)) {
     std::vector<std::string> names;
-    for (const ToolDefinition& tool : listed)
+    for (const ToolDefinition& tool : *listed)
       names.emplace_back(tool.name);
     throw mcp::RpcError(mcp::Code::InvalidParams, fmt::format("There is no tool '{}'. The tools are: {}.",
                                                               abbreviate(name, 100), join(names, ", ")));

@@ -1,7 +1,7 @@
 #include "tools/toolbox.h"
 
-#include "context/finder.h"
-#include "tools/tool.h"
+#include "tools/admission.h"
+#include "tools/workspaces.h"
 
 #include <algorithm>
 
@@ -13,78 +13,120 @@ constexpr std::array tools{&getContextTool,    &describeDatasetTool, &listDataba
                            &listDbtModelsTool, &getDbtContextTool,   &getModelSqlTool,   &getCorrectionsTool,
                            &saveCorrectionTool};
 
-std::optional<ToolDefinition> define(const Tool& tool, const Sources& sources) {
-  std::vector<std::string> dialects;
-  for (const Source* source : sources.all())
-    if ((!tool.appliesTo || tool.appliesTo(*source)) &&
-        !std::ranges::contains(dialects, source->dialect().name))
-      dialects.emplace_back(source->dialect().name);
-  if (dialects.empty() || (tool.enabled && !tool.enabled(sources.settings())))
-    return std::nullopt;
-  return ToolDefinition{tool.name, replaceAll(tool.description, "{dialects}", join(dialects, ", ")),
-                        inputSchemaOf(tool), tool.readOnly, tool.destructive};
+std::vector<ToolDefinition> define(const Sources& sources) {
+  auto may = [&](Right right) { return grants(sources.settings(), sources.role(), right); };
+  // Clients keep the list that they first saw, so it must serve the sources that are yet to be added.
+  const bool mayGrow = may(Right::AddSources) || (sources.all().empty() && may(Right::Upload));
+  std::vector<ToolDefinition> definitions;
+  for (const Tool* tool : tools) {
+    std::vector<std::string> dialects;
+    for (const Source* source : sources.all())
+      if ((!tool->appliesTo || tool->appliesTo(*source)) &&
+          !std::ranges::contains(dialects, source->dialect().name))
+        dialects.emplace_back(source->dialect().name);
+    bool servesAdded = !tool->appliesTo || tool == &runSqlTool || tool == &runMongoTool;
+    if (dialects.empty() && mayGrow && servesAdded)
+      dialects.emplace_back("in the source's dialect");
+    if (dialects.empty() || (tool->enabled && !tool->enabled(sources.settings())) ||
+        (tool == &saveCorrectionTool && !may(Right::SaveCorrections)))
+      continue;
+    definitions.push_back({tool->name, replaceAll(tool->description, "{dialects}", join(dialects, ", ")),
+                           inputSchemaOf(*tool), tool->readOnly, tool->destructive});
+  }
+  return definitions;
+}
+
+/// So that no tool need mind that case.
+std::string withoutSources(const Tool& tool) {
+  if (&tool == &listDatabasesTool)
+    return R"({"databases":[]})";
+  if (&tool == &listTablesTool)
+    return R"({"tables":[],"total_tables":0})";
+  throw Error(Failure::Invalid, "There is no database yet. Add one first.");
 }
 
 } // namespace
 
-struct Toolbox::State {
-  Sources& sources;
-  std::map<const Source*, ProfileFile> profiles;
-  std::map<const Source*, dbt::ProjectFile> dbtProjects;
-  Corrections corrections{sources};
-  Popularity popularity{sources};
-  DataIndex index{sources.settings()};
-  Embeddings embeddings{sources.settings()};
-  Passages passages{sources, profiles, embeddings};
-  context::Finder finder{sources.settings(),
-                         {profiles, dbtProjects, index, corrections, popularity, passages, embeddings}};
-  std::vector<ToolDefinition> definitions;
-
-  /// The one way in, so that no message leaves with a secret in it.
-  auto invoke(const json::object& arguments, const Call& call, const auto& operation) {
-    try {
-      return operation(
-          Invocation{sources, profiles, dbtProjects, corrections, popularity, finder, arguments, call});
-    } catch (const Error& error) {
-      throw Error(error.failure(), "{}", sources.settings().redact(error.what()));
-    }
-  }
+struct Toolbox::State : Workspaces {
+  using Workspaces::Workspaces;
 };
 
-Toolbox::Toolbox(Sources& sources) : state_(std::make_unique<State>(sources)) {
-  for (const Source* source : sources.all()) {
-    state_->profiles.try_emplace(source, source->settings().profile);
-    state_->dbtProjects.try_emplace(source, source->settings(), sources.settings().stateDir);
-  }
-  for (const Tool* tool : tools)
-    if (std::optional<ToolDefinition> definition = define(*tool, sources))
-      state_->definitions.push_back(*std::move(definition));
+Toolbox::Toolbox(Settings settings, AlarmClock& clock, DriverFactory makeDriver)
+    : state_(std::make_unique<State>(clock, makeDriver, define)) {
+  reload(std::move(settings));
 }
 
 Toolbox::~Toolbox() = default;
 
-std::span<const ToolDefinition> Toolbox::definitions(const Caller&) const { return state_->definitions; }
+std::shared_ptr<const Settings> Toolbox::settings() const { return state_->settings(); }
+
+void Toolbox::reload(Settings settings) { state_->load(std::move(settings)); }
+
+bool Toolbox::hasRole(std::string_view role) const { return role.empty() || findRole(*settings(), role); }
+
+bool Toolbox::may(const Caller& caller, Right right) const { return grants(*settings(), caller.role, right); }
+
+void Toolbox::require(const Caller& caller, Right right) const { demand(*settings(), caller.role, right); }
+
+std::shared_ptr<Workspace> Toolbox::workspace(const Caller& caller) const { return state_->of(caller.role); }
+
+std::shared_ptr<const std::vector<ToolDefinition>> Toolbox::definitions(const Caller& caller) const {
+  std::shared_ptr<Workspace> own = workspace(caller);
+  const std::vector<ToolDefinition>* listed = &own->definitions;
+  return {std::move(own), listed};
+}
 
 std::string Toolbox::call(std::string_view tool, const json::object& arguments, const Call& call) {
-  if (!std::ranges::contains(definitions(call.caller), tool, &ToolDefinition::name))
+  std::shared_ptr<Workspace> own = workspace(call.caller);
+  if (!std::ranges::contains(own->definitions, tool, &ToolDefinition::name))
     throw Error(Failure::Invalid, "Unknown tool: '{}'.", abbreviate(tool, 100));
   const Tool& found = **std::ranges::find(tools, tool, &Tool::name);
-  return state_->invoke(arguments, call, [&](const Invocation& invocation) {
+  return own->invoke(arguments, call, [&](const Invocation& invocation) {
     checkArguments(found, arguments);
-    return found.run(invocation);
+    return own->sources.all().empty() ? withoutSources(found) : found.run(invocation);
   });
 }
 
-std::vector<std::string> Toolbox::databaseNames(const Caller&) const {
+std::string Toolbox::addSource(const fs::path& upload, const Call& call) {
+  require(call.caller, Right::Upload);
+  std::shared_ptr<const Settings> whole = settings();
+  AddedSource source{.role = call.caller.role, .location = fs::absolute(upload).string(), .upload = true};
+  const std::string stem = parseSource(source.location).name;
+  for (int number = 1;; ++number) {
+    source.name = number == 1 ? stem : fmt::format("{}_{}", stem, number);
+    if (isConfigured(source.name, *whole))
+      continue;
+    state_->tryOut(source, call);
+    if (AddedSources(*whole).add(source, call.caller.name))
+      break;
+  }
+  state_->noteAddedSourcesChanged();
+  return source.name;
+}
+
+std::optional<fs::path> Toolbox::dropSource(std::string_view name, const Call& call) {
+  const AddedSources file(*settings());
+  for (const AddedSource& source : file.of(call.caller.role))
+    if (equalsIgnoringCase(source.name, name)) {
+      require(call.caller, source.rightNeeded());
+      file.remove(source.role, name);
+      state_->noteAddedSourcesChanged();
+      return source.upload ? std::optional<fs::path>(source.location) : std::nullopt;
+    }
+  throw Error(Failure::Invalid, "'{}' is not a source that was added.", abbreviate(name, 100));
+}
+
+std::vector<std::string> Toolbox::databaseNames(const Caller& caller) const {
+  std::shared_ptr<Workspace> own = workspace(caller);
   std::vector<std::string> names;
-  names.reserve(state_->sources.all().size());
-  for (const Source* source : state_->sources.all())
+  names.reserve(own->sources.all().size());
+  for (const Source* source : own->sources.all())
     names.push_back(source->name());
   return names;
 }
 
 std::vector<std::string> Toolbox::tableNames(std::string_view database, const Call& call) {
-  return state_->invoke({{"database", database}}, call, [](const Invocation& invocation) {
+  return workspace(call.caller)->invoke({{"database", database}}, call, [](const Invocation& invocation) {
     std::vector<std::string> names;
     for (const auto& [source, schema, trouble] : survey(invocation.chosenSources(), invocation.call))
       for (const Table& table : trouble ? std::span<const Table>() : schema->catalog().tables())
@@ -94,22 +136,26 @@ std::vector<std::string> Toolbox::tableNames(std::string_view database, const Ca
 }
 
 Toolbox::Sample Toolbox::sampleOf(std::string_view table, std::string_view database, const Call& call) {
-  return state_->invoke({{"database", database}}, call, [&](const Invocation& invocation) -> Sample {
-    FoundTable found = findTable(invocation, table);
-    const std::string& source = found.source->name();
-    const sql::Dialect& dialect = found.schema->dialect();
-    if (dialect.language == sql::Language::MongoDB)
-      return {runMongoTool.name, {{"collection", found.table->name()}, {"limit", 5}, {"database", source}}};
-    std::vector<std::string> columns;
-    columns.reserve(found.table->columns.size());
-    for (const Column& column : found.table->columns)
-      columns.push_back(sql::spell(column.name, dialect));
-    bool starAllowed = found.source->settings().permissions.hiddenColumns.empty();
-    return {runSqlTool.name,
-            {{"sql", fmt::format("SELECT {} FROM {} LIMIT 5", starAllowed ? "*" : join(columns, ", "),
-                                 found.schema->spellingOf(found.table->path))},
-             {"database", source}}};
-  });
+  return workspace(call.caller)
+      ->invoke({{"database", database}}, call, [&](const Invocation& invocation) -> Sample {
+        if (invocation.sources.all().empty())
+          throw UnknownName(Failure::UnknownTable, abbreviate(table, 100));
+        FoundTable found = findTable(invocation, table);
+        const std::string& source = found.source->name();
+        const sql::Dialect& dialect = found.schema->dialect();
+        if (dialect.language == sql::Language::MongoDB)
+          return {runMongoTool.name,
+                  {{"collection", found.table->name()}, {"limit", 5}, {"database", source}}};
+        std::vector<std::string> columns;
+        columns.reserve(found.table->columns.size());
+        for (const Column& column : found.table->columns)
+          columns.push_back(sql::spell(column.name, dialect));
+        bool starAllowed = found.source->settings().permissions.hiddenColumns.empty();
+        return {runSqlTool.name,
+                {{"sql", fmt::format("SELECT {} FROM {} LIMIT 5", starAllowed ? "*" : join(columns, ", "),
+                                     found.schema->spellingOf(found.table->path))},
+                 {"database", source}}};
+      });
 }
 
 } // namespace dbmcp

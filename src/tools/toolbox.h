@@ -1,8 +1,12 @@
 // The operations that db-mcp offers, each written once for every face. Any number of threads may call at
 // once.
+//
+// Each role has a Workspace of its own, made from the settings as that role has them, and a call reaches no
+// other. Whatever takes a Caller throws Failure::Refused if their role does not exist.
 #pragma once
 
 #include "base/json.h"
+#include "config/roles.h"
 #include "query/call.h"
 
 #include <span>
@@ -11,7 +15,10 @@
 
 namespace dbmcp {
 
-class Sources;
+class AlarmClock;
+class Driver;
+struct DriverContext;
+class Workspace;
 
 struct ToolDefinition {
   std::string_view name;
@@ -23,14 +30,30 @@ struct ToolDefinition {
 
 class Toolbox {
 public:
-  /// `sources` must outlive it.
-  explicit Toolbox(Sources& sources);
+  /// Opens nothing. `clock` must outlive it, and every workspace that was borrowed.
+  Toolbox(Settings settings, AlarmClock& clock, std::unique_ptr<Driver> (*makeDriver)(const DriverContext&));
   Toolbox(const Toolbox&) = delete;
   Toolbox& operator=(const Toolbox&) = delete;
   ~Toolbox();
 
-  /// Only the tools that apply to the sources, always in the same order. Opens no connection.
-  std::span<const ToolDefinition> definitions(const Caller& caller) const;
+  /// As last loaded: narrowed by no role, and without the sources that callers added.
+  std::shared_ptr<const Settings> settings() const;
+  /// Calls that are running finish on the old ones. If it throws, nothing has changed.
+  void reload(Settings settings);
+
+  /// The operator's empty role always exists.
+  bool hasRole(std::string_view role) const;
+  /// Whether the settings turn it on, and the caller's role has it.
+  bool may(const Caller& caller, Right right) const;
+  /// Throws Failure::Refused, naming what would admit it.
+  void require(const Caller& caller, Right right) const;
+
+  /// For what is not a tool, such as a download or a health check. Hold it for one request: it does not
+  /// follow reloads. Pass the errors of its parts through its settings' Redactor.
+  std::shared_ptr<Workspace> workspace(const Caller& caller) const;
+
+  /// Only the tools that apply to the caller's sources, always in the same order. Opens no connection.
+  std::shared_ptr<const std::vector<ToolDefinition>> definitions(const Caller& caller) const;
 
   /// Returns a JSON object as compact text. Throws an Error that is fit to show: it holds no secret, and
   /// enough to repair the call.
@@ -47,6 +70,13 @@ public:
   };
   /// The call that shows a few rows of a table, its name quoted for the dialect. `database` may be empty.
   Sample sampleOf(std::string_view table, std::string_view database, const Call& call);
+
+  /// Makes a file that the server has stored for the caller a read-only source of their role, across
+  /// restarts. It needs Right::Upload, and a file that can be read. Returns the source's name: the file's
+  /// stem, made an identifier, with a number after it if that is taken.
+  std::string addSource(const fs::path& upload, const Call& call);
+  /// Forgets a source that the caller's role added. Returns its file if it was an upload, and leaves that be.
+  std::optional<fs::path> dropSource(std::string_view name, const Call& call);
 
 private:
   struct State;

@@ -1,0 +1,107 @@
+#include "config/roles.h"
+
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/text.h"
+
+#include <algorithm>
+#include <array>
+
+namespace dbmcp {
+namespace {
+
+struct RightName {
+  Right right;
+  std::string_view name;
+  bool Settings::* needs = nullptr;
+  std::string_view needsKey;
+};
+
+constexpr auto rightNames = std::to_array<RightName>({
+    {Right::SaveCorrections, "save_corrections", &Settings::useCorrections, "use_corrections"},
+    {Right::ApproveCorrections, "approve_corrections", &Settings::useCorrections, "use_corrections"},
+    {Right::Write, "write"},
+    {Right::Drop, "drop"},
+    {Right::Upload, "upload", &Settings::allowUploads, "allow_uploads"},
+    {Right::AddSources, "add_sources", &Settings::allowAddingSources, "allow_adding_sources"},
+    {Right::ReadOutsideTables, "read_outside_tables"},
+});
+
+const RightName& rowOf(Right right) { return *std::ranges::find(rightNames, right, &RightName::right); }
+
+/// A server has other databases, and lists the statements that its account is running.
+bool holdsOnlyItsTables(const SourceSettings& source) {
+  return source.permissions.allowPaths.empty() &&
+         (source.engine == "sqlite" || source.engine == "duckdb" || source.engine == "files");
+}
+
+} // namespace
+
+std::string_view nameOf(Right right) { return rowOf(right).name; }
+
+Right rightNamed(std::string_view name) {
+  std::vector<std::string> names;
+  for (const RightName& known : rightNames) {
+    if (known.name == name)
+      return known.right;
+    names.emplace_back(known.name);
+  }
+  throw Error(Failure::Invalid, "cannot hold '{}'.{} It can hold {}", name, didYouMean(name, names),
+              join(names, ", "));
+}
+
+std::optional<SourceSettings> Role::narrowed(SourceSettings source) const {
+  auto grant =
+      std::ranges::find_if(grants, [&](const Grant& g) { return equalsIgnoringCase(g.source, source.name); });
+  if (grant == grants.end())
+    grant = std::ranges::find(grants, "*", &Grant::source);
+  if (grant == grants.end())
+    return std::nullopt;
+
+  Permissions& permissions = source.permissions;
+  permissions.roleTables = grant->rules.allowTables;
+  for (const Permissions* own : {&rules, &grant->rules}) {
+    permissions.denyTables.append_range(own->denyTables);
+    permissions.hiddenColumns.append_range(own->hiddenColumns);
+    // They were admitted with only the source's rules in mind.
+    if (!own->allowTables.empty() || !own->denyTables.empty() || !own->hiddenColumns.empty())
+      permissions.allowFunctions.clear();
+  }
+  if (!rights.contains(Right::ReadOutsideTables) && !holdsOnlyItsTables(source)) {
+    if (!std::exchange(permissions.allowPaths, {}).empty())
+      permissions.allowFunctions.clear();
+    if (permissions.roleTables.empty())
+      permissions.roleTables = {"*"};
+  }
+  permissions.write &= rights.contains(Right::Write);
+  permissions.drop &= rights.contains(Right::Drop);
+  return source;
+}
+
+const Role* findRole(const Settings& settings, std::string_view name) {
+  if (!settings.roles)
+    return nullptr;
+  auto found = std::ranges::find(settings.roles->all, name, &Role::name);
+  return found == settings.roles->all.end() ? nullptr : &*found;
+}
+
+bool grants(const Settings& settings, std::string_view role, Right right) {
+  if (auto needs = rowOf(right).needs; needs && !(settings.*needs))
+    return false;
+  const Role* found = findRole(settings, role);
+  return role.empty() || (found && found->rights.contains(right));
+}
+
+void demand(const Settings& settings, std::string_view role, Right right) {
+  if (!grants(settings, "", right))
+    throw Error(Failure::Refused, "Refused: the server's setting `{}` is off.", rowOf(right).needsKey);
+  if (!grants(settings, role, right))
+    throw Error(Failure::Refused, "Refused: the role '{}' does not have `{}` in its `may`.",
+                abbreviate(role, 100), nameOf(right));
+}
+
+fs::path stateFolderOf(const Settings& settings, const Role& role) {
+  return settings.stateDir / "roles" / digestOf(role.name).substr(0, 32);
+}
+
+} // namespace dbmcp

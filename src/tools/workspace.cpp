@@ -1,0 +1,15 @@
+#include "tools/workspace.h"
+
+namespace dbmcp {
+
+Workspace::Workspace(Settings settings, Outlook outlook, AlarmClock& clock, const DriverSupply& drivers)
+    : settings_(std::move(settings)), sources(settings_, clock, drivers, std::move(outlook)) {
+  for (Source* source : sources.all()) {
+    profiles.try_emplace(source, source->settings().profile);
+    dbtProjects.try_emplace(source, source->settings(), settings_.stateDir);
+    if (!sources.wasAdded(*source))
+      source->warnOfPrivilegesOnConnecting();
+  }
+}
+
+} // namespace dbmcp

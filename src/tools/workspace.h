@@ -1,0 +1,43 @@
+// All that one role can reach: its sources, and what is known and learnt about them. Nothing in it is shared
+// with another role's but files that are filtered as they are read. Any number of threads may use it.
+#pragma once
+
+#include "context/finder.h"
+#include "tools/tool.h"
+#include "tools/toolbox.h"
+
+namespace dbmcp {
+
+class Workspace {
+  const Settings settings_; ///< First, since the parts refer to it.
+
+public:
+  /// `settings` are already narrowed to the role. Opens nothing.
+  Workspace(Settings settings, Outlook outlook, AlarmClock& clock, const DriverSupply& drivers);
+
+  const Settings& settings() const { return settings_; }
+
+  /// The one way in for a tool, so that no message leaves with a secret in it.
+  auto invoke(const json::object& arguments, const Call& call, const auto& operation) {
+    try {
+      return operation(
+          Invocation{sources, profiles, dbtProjects, corrections, popularity, finder, arguments, call});
+    } catch (const Error& error) {
+      throw Error(error.failure(), "{}", settings_.redact(error.what()));
+    }
+  }
+
+  Sources sources; ///< There may be none.
+  std::map<const Source*, ProfileFile> profiles;
+  std::map<const Source*, dbt::ProjectFile> dbtProjects;
+  Corrections corrections{sources};
+  Popularity popularity{sources};
+  DataIndex index{settings_};
+  Embeddings embeddings{settings_};
+  Passages passages{sources, profiles, embeddings};
+  context::Finder finder{settings_,
+                         {profiles, dbtProjects, index, corrections, popularity, passages, embeddings}};
+  std::vector<ToolDefinition> definitions;
+};
+
+} // namespace dbmcp

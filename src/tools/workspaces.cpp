@@ -1,0 +1,136 @@
+#include "tools/workspaces.h"
+
+#include "base/log.h"
+#include "config/settings_file.h"
+#include "tools/admission.h"
+
+#include <algorithm>
+
+namespace dbmcp {
+namespace {
+
+/// Leaves in `settings` what the role has of them, and puts the other sources in `outlook`.
+void narrow(Settings& settings, Outlook& outlook, const Role& role) {
+  for (SourceSettings& source : std::exchange(settings.sources, {}))
+    if (std::optional<SourceSettings> narrowed = role.narrowed(source))
+      settings.sources.push_back(*std::move(narrowed));
+    else
+      outlook.withheld.push_back(std::move(source));
+  std::erase_if(settings.knowledgeBases, [&](std::string_view base) {
+    return std::ranges::none_of(role.knowledgeBases, [&](const std::string& pattern) {
+      return matchesWildcard(pattern, base.substr(0, base.find('=')));
+    });
+  });
+  createPrivateFolder(settings.stateDir);
+  settings.stateDir = stateFolderOf(settings, role);
+  createPrivateFolder(settings.stateDir.parent_path());
+  createPrivateFolder(settings.stateDir);
+}
+
+} // namespace
+
+std::shared_ptr<const Settings> Workspaces::settings() const {
+  std::scoped_lock lock(mutex_);
+  return settings_;
+}
+
+void Workspaces::load(Settings settings) {
+  if (!settings.allowAddingSources && !(settings.allowUploads && settings.transport == "http"))
+    requireSources(settings);
+  auto next = std::make_shared<const Settings>(std::move(settings));
+  Slots slots;
+  std::scoped_lock lock(mutex_);
+  // Each that exists is made anew at once, while the drivers that it shares are still open.
+  for (const auto& [role, slot] : slots_)
+    if (role.empty() || findRole(*next, role))
+      slots[role] = {make(*next, role, slot.added), slot.added};
+  if (slots.empty())
+    slots[""] = {make(*next, "", {})};
+  settings_ = std::move(next);
+  slots_.swap(slots);
+}
+
+std::shared_ptr<Workspace> Workspaces::of(std::string_view role) {
+  std::shared_ptr<Workspace> retired;
+  std::scoped_lock lock(mutex_);
+  auto found = slots_.find(role);
+  if (found == slots_.end()) {
+    if (!findRole(*settings_, role))
+      throw Error(Failure::Refused, "Refused: this server has no role '{}'.", abbreviate(role, 100));
+    found = slots_.try_emplace(std::string(role)).first;
+  }
+  Slot& slot = found->second;
+  if (followAddedSources(role, slot))
+    retired = std::move(slot.workspace);
+  if (!slot.workspace)
+    slot.workspace = make(*settings_, role, slot.added);
+  return slot.workspace;
+}
+
+/// Returns whether the role's added sources have changed.
+bool Workspaces::followAddedSources(std::string_view role, Slot& slot) const {
+  if (!settings_->allowAddingSources && !settings_->allowUploads)
+    return false;
+  // Looking at the file for every call would be a twentieth of a small one's cost.
+  Clock::time_point now = Clock::now();
+  if (now - slot.checked < std::chrono::milliseconds(1))
+    return false;
+  slot.checked = now;
+  const AddedSources file(*settings_);
+  if (std::optional<FileStamp> stamp = stampOf(file.path()); std::exchange(slot.stamp, stamp) == stamp)
+    return false;
+  try {
+    std::vector<AddedSource> added = file.of(role);
+    return std::exchange(slot.added, added) != added;
+  } catch (const Error& error) {
+    warn(fmt::format("The added sources stay as they were. {}", error.what()));
+    return false;
+  }
+}
+
+void Workspaces::noteAddedSourcesChanged() {
+  std::scoped_lock lock(mutex_);
+  for (auto& [role, slot] : slots_) {
+    slot.checked = {};
+    slot.stamp.reset();
+  }
+}
+
+std::shared_ptr<Workspace> Workspaces::make(const Settings& whole, std::string_view role,
+                                            std::span<const AddedSource> added) {
+  Settings settings = whole;
+  Outlook outlook{.role = std::string(role), .auditFolder = whole.stateDir};
+  if (const Role* narrowing = findRole(whole, role))
+    narrow(settings, outlook, *narrowing);
+  for (const AddedSource& source : added) {
+    if (!grants(whole, role, source.rightNeeded()))
+      continue;
+    try {
+      // The settings may have changed since it was added.
+      settings.sources.push_back(admitted(source, whole));
+      noteSecrets(settings.sources.back().address, settings.redact);
+      outlook.added.push_back(source.name);
+    } catch (const Error& error) {
+      warn(fmt::format("The added source '{}' is left out. {}", source.name, whole.redact(error.what())));
+    }
+  }
+  auto workspace = std::make_shared<Workspace>(
+      std::move(settings), std::move(outlook), clock_,
+      [&](const DriverContext& context) { return drivers_.driverFor(context, whole); });
+  workspace->definitions = define_(workspace->sources);
+  return workspace;
+}
+
+void Workspaces::tryOut(const AddedSource& source, const Call& call) {
+  std::shared_ptr<const Settings> whole = settings();
+  Settings trial = *whole;
+  trial.sources = {admitted(source, *whole)};
+  noteSecrets(trial.sources.front().address, trial.redact);
+  const Sources sources(trial, clock_, [&](const DriverContext& context) {
+    std::scoped_lock lock(mutex_);
+    return drivers_.driverFor(context, *whole);
+  });
+  sources.all().front()->schema(call);
+}
+
+} // namespace dbmcp
