@@ -1,4 +1,4 @@
-// Follows the names of a SQL statement through its scopes, to the tables and columns that they mean.
+// The tables, columns and joins of a SQL statement, read off its resolved syntax tree.
 #pragma once
 
 #include "knowledge/memory/query_shape.h"
