@@ -25,6 +25,12 @@ std::size_t ResultEncoder::rowsWanted() const {
   return std::min(caps_.rows, caps_.takeRow ? Caps::none : caps_.bytes / shortestRow) + 1;
 }
 
+std::string_view ResultEncoder::row(std::size_t index) const {
+  if (index >= rowEnds_.size())
+    return {};
+  return std::string_view(out_).substr(0, rowEnds_[index] - 1).substr(index == 0 ? 0 : rowEnds_[index - 1]);
+}
+
 bool ResultEncoder::beginRow() {
   if (cut_ == Cut::No && rowCount() == caps_.rows)
     cut_ = Cut::ByRows;

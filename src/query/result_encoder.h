@@ -24,6 +24,11 @@ public:
   explicit ResultEncoder(const Caps& caps) : caps_(caps) {}
 
   std::size_t rowCount() const { return rowEnds_.size() + rowsTaken_; }
+  const std::vector<ResultColumn>& columns() const { return columns_; }
+  bool lacksRows() const { return cut_ != Cut::No; }
+  bool hasWarnings() const { return !warnings_.empty(); }
+  /// As a JSON array, until finish(). Empty if there is no such row, or it was taken.
+  std::string_view row(std::size_t index) const;
 
   /// `{columns, dtypes, row_count, rows, truncated, warnings?, notes?}`. `truncated` is true if anything at
   /// all was cut.

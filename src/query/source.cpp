@@ -73,20 +73,23 @@ auto Source::audited(std::string_view statement, const Call& call, const Work& w
 }
 
 std::string Source::read(std::string_view statement, const Caps& caps, const std::vector<std::string>& notes,
-                         const Call& call) {
+                         const Call& call, const Reviewer& review) {
   return audited(statement, call, [&](const Policy& policy, std::int64_t& rows) {
     ApprovedQuery query = Guard::approveQuery(statement, dialect(), policy);
-    return withConnection({.purpose = Pool::Purpose::Query}, call,
-                          [&](Connection& connection, const std::stop_token& stop) {
-                            ResultEncoder result(caps);
-                            connection.read(query, result, stop);
-                            // Some engines answer an interrupt with the rows so far.
-                            if (stop.stop_requested())
-                              throw Error(Failure::Cancelled, "The query was interrupted.");
-                            std::string text = result.finish(notes);
-                            rows = static_cast<std::int64_t>(result.rowCount());
-                            return text;
-                          });
+    ResultEncoder result(caps);
+    withConnection({.purpose = Pool::Purpose::Query}, call,
+                   [&](Connection& connection, const std::stop_token& stop) {
+                     result = ResultEncoder(caps);
+                     connection.read(query, result, stop);
+                     // Some engines answer an interrupt with the rows so far.
+                     if (stop.stop_requested())
+                       throw Error(Failure::Cancelled, "The query was interrupted.");
+                   });
+    if (review)
+      review(query.statement(), result);
+    std::string text = result.finish(notes);
+    rows = static_cast<std::int64_t>(result.rowCount());
+    return text;
   });
 }
 

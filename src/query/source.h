@@ -22,9 +22,12 @@ public:
   const sql::Dialect& dialect() const { return driver_->dialect(); }
   std::string redacted(std::string_view message) const;
 
+  /// Sees a result before it is finished, and may warn of it. No connection is held meanwhile.
+  using Reviewer = std::function<void(const sql::Statement&, ResultEncoder&)>;
+
   /// The result as JSON text; `notes` are added to its own.
   std::string read(std::string_view statement, const Caps& caps, const std::vector<std::string>& notes,
-                   const Call& call);
+                   const Call& call, const Reviewer& review = {});
 
   /// For a query of our own, which is guarded and audited like any other. It is not tried twice, since `rows`
   /// may already hold some. `rowCount` is asked afterwards, for the audit log.

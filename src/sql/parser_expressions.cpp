@@ -14,7 +14,8 @@ constexpr std::size_t mostChained = 1000;
 constexpr Words patternOperators = "like ilike glob regexp rlike match";
 constexpr Words literalTypes = "date time timestamp timestamptz datetime decimal json uuid";
 constexpr Words constants = "true false current_date current_time current_timestamp localtime localtimestamp";
-constexpr Words timeUnits = "year* quarter* month* week* day* hour* minute* second* millisecond* microsecond* to";
+constexpr Words timeUnits =
+    "year* quarter* month* week* day* hour* minute* second* millisecond* microsecond* to";
 /// Reserved, and yet never the name of a function.
 constexpr Words neverCalled = "and as between by distinct else end except from group having in intersect is "
                               "join limit on or order select then union using when where with";
@@ -250,8 +251,7 @@ void Parser::call(Expression& call) {
   call.kind = Kind::Call;
   call.distinct = peek(1).is("distinct");
   bool startsWithUnit = call.word == "extract" && peek(2).is("from");
-  if (std::size_t first = at_; seesSubquery())
-  {
+  if (std::size_t first = at_; seesSubquery()) {
     call.operands.push_back(bracketed());
     call.operands[0].text = since(first);
   } else {

@@ -92,7 +92,8 @@ private:
           if (afford(0) && (item.name.empty() || relation.isCalled(item.name.back())))
             outputs.append_range(outputsOf(relation));
       } else {
-        outputs.push_back({name.empty() && !item.name.empty() ? item.name.back() : name, item.origins, &item});
+        outputs.push_back(
+            {name.empty() && !item.name.empty() ? item.name.back() : name, item.origins, &item});
       }
     return outputs;
   }
@@ -136,8 +137,9 @@ private:
       for (Expression& side : equality.operands)
         side = {.kind = Kind::Name, .name = {name}};
       auto earlier = std::span(select.relations.data(), &relation);
-      if (bind(equality.operands[1], relation, name) &&
-          std::ranges::any_of(earlier, [&](const Relation& r) { return bind(equality.operands[0], r, name); }))
+      if (bind(equality.operands[1], relation, name) && std::ranges::any_of(earlier, [&](const Relation& r) {
+            return bind(equality.operands[0], r, name);
+          }))
         relation.on.push_back(std::move(equality));
     }
   }
@@ -199,12 +201,13 @@ private:
   bool bindIn(Expression& node, const Scope& scope) {
     const NameParts& parts = node.name;
     for (const Relation& relation : scope.relations())
-      if (parts.size() == 1 ? bind(node, relation, parts[0])
-                            : afford(0) && relation.isCalled(parts[parts.size() - 2]) &&
-                                  bind(node, relation, parts.back()))
+      if (parts.size() == 1
+              ? bind(node, relation, parts[0])
+              : afford(0) && relation.isCalled(parts[parts.size() - 2]) && bind(node, relation, parts.back()))
         return true;
     // A field of a struct, `address.city`, uses a column and yet is not that column.
-    for (const Relation& relation : scope.relations() | std::views::take(parts.size() > 1 ? scope.visible : 0))
+    for (const Relation& relation :
+         scope.relations() | std::views::take(parts.size() > 1 ? scope.visible : 0))
       if (Expression whole{.kind = Kind::Name, .name = {parts[0]}};
           bind(whole, relation, parts[parts.size() > 2 && relation.isCalled(parts[0]) ? 1 : 0])) {
         node.kind = Kind::Other;

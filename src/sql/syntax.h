@@ -52,9 +52,10 @@ struct Expression {
   bool windowed = false;
 
   // Of a resolved name:
-  const Relation* relation = nullptr;  ///< Null for an alias of the select list.
-  const Expression* meaning = nullptr; ///< The item that an alias, a position or a subquery's column stands for.
-  std::vector<Origin> origins;         ///< None if it is computed, and several if it comes from a UNION.
+  const Relation* relation = nullptr; ///< Null for an alias of the select list.
+  const Expression* meaning =
+      nullptr;                 ///< The item that an alias, a position or a subquery's column stands for.
+  std::vector<Origin> origins; ///< None if it is computed, and several if it comes from a UNION.
 
   bool is(std::string_view operation) const { return kind == Kind::Operator && word == operation; }
   bool isAny(const Words& operations) const { return kind == Kind::Operator && operations.contains(word); }

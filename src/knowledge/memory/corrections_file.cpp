@@ -52,6 +52,7 @@ Correction correctionOf(const json::value& value) {
   auto text = [&](std::string_view key) { return std::string(stringAt(entry, key).value_or("")); };
   Correction correction{.id = text("id"),
                         .text = text("correction"),
+                        .category = text("category"),
                         .author = text("author"),
                         .createdAt = text("created_at"),
                         .pending = text("source") == "learned" && text("approved_by").empty()};

@@ -13,6 +13,7 @@ struct Correction {
   std::vector<std::string> tables;
   std::vector<std::string> columns;
   std::vector<std::string> keywords;
+  std::string category;
   std::string author;
   std::string createdAt;
   bool pending = false;                 ///< A model saved it, and no person has approved it.

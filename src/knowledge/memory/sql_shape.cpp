@@ -48,7 +48,8 @@ private:
   }
 
   /// Equalities make one composite join if they pair the same relations, and no OR parts them.
-  std::map<std::tuple<std::size_t, const Relation*, const Relation*, const Table*, const Table*>, Join> joins_;
+  std::map<std::tuple<std::size_t, const Relation*, const Relation*, const Table*, const Table*>, Join>
+      joins_;
   std::size_t branches_ = 0;
 };
 
