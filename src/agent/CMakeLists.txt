@@ -1,1 +1,1 @@
-dbmcp_library(agent base llm)
+dbmcp_library(agent llm tools)

@@ -5,6 +5,8 @@
 #include "embedded/agent.h"
 
 #include <algorithm>
+#include <future>
+#include <ranges>
 
 namespace dbmcp::agent {
 namespace {
@@ -23,6 +25,9 @@ constexpr std::string_view lookFirst =
 /// A model that cannot call tools heeds what it read last, and would else answer from the context.
 constexpr std::string_view writeQuery = "Reply with only the SQL query that answers this, in a ```sql block.";
 constexpr std::string_view afterWrittenError = "That failed. Correct it and try again.";
+constexpr std::string_view mendFirst =
+    "Do not answer yet: the result is probably wrong. Run a query that puts this right. Only if the warning "
+    "does not bear on the question, give your answer again and say why.";
 
 /// Whatever a server claims of write_sql, it is not offered.
 bool isOffered(const Tool& tool) { return tool.readOnly && tool.spec.name != "write_sql"; }
@@ -58,27 +63,96 @@ std::size_t bytesIn(const llm::Conversation& conversation) {
   return bytes;
 }
 
-} // namespace
-
-std::string Step::query() const {
-  auto sql = stringAt(arguments, "sql");
-  return sql ? std::string(trim(*sql)) : toJson(arguments);
+/// The latest of `history` that fit, and always the last.
+std::string transcriptOf(std::span<const Utterance> history, std::size_t maxBytes) {
+  std::string transcript;
+  for (const auto& [role, content] : history | std::views::reverse) {
+    std::string line = fmt::format("{}: {}\n", role, abbreviate(content, maxBytes / 2));
+    if (!transcript.empty() && transcript.size() + line.size() > maxBytes)
+      break;
+    transcript.insert(0, line);
+  }
+  return std::string(trim(transcript));
 }
+
+/// "And by country?" needs the tables of the question before it.
+Question withSubjectOf(std::span<const Utterance> history, Question question) {
+  auto asked = std::ranges::find(history.rbegin(), history.rend(), "user", &Utterance::role);
+  if (asked != history.rend())
+    question.text = firstCharacters(question.text + '\n' + asked->content, maxQuestionCharacters);
+  return question;
+}
+
+std::vector<std::string> warningsIn(std::span<const Step> steps) {
+  std::vector<std::string> warnings;
+  for (const Step& step : steps)
+    for (std::string& warning : step.warnings())
+      if (!std::ranges::contains(warnings, warning))
+        warnings.push_back(std::move(warning));
+  return warnings;
+}
+
+/// Whether `later` takes the place of `earlier` as evidence.
+bool supersedes(const Step& later, const Step& earlier) {
+  return later.turn != earlier.turn &&
+         (later.sources.empty() || earlier.sources.empty() ||
+          std::ranges::find_first_of(later.sources, earlier.sources) != later.sources.end());
+}
+
+} // namespace
 
 /// The work on one question.
 class Agent::Inquiry {
 public:
-  Inquiry(Agent& agent, llm::Conversation& conversation, const Question& question, std::stop_token stop)
-      : agent_(agent), conversation_(conversation), question_(question), stop_(std::move(stop)) {}
+  Inquiry(Agent& agent, llm::Conversation& conversation, const Question& question, Roster& roster,
+          std::stop_token stop)
+      : agent_(agent), conversation_(conversation), question_(question), roster_(roster),
+        stop_(std::move(stop)), answer_{.amongSeveral = roster.hasSeveral()} {}
 
   Answer loop() {
+    try {
+      return conclude(converse());
+    } catch (const Error& error) {
+      if (!held_ || stop_.stop_requested())
+        throw;
+      // The attempt to mend it came to nothing, so the answer goes out with its warnings.
+      agent_.listener_.onNotice(error.what());
+      conversation_.messages.resize(held_->messages);
+      answer_.evidence = std::move(held_->evidence);
+      return conclude(held_->text);
+    }
+  }
+
+  Answer once() {
+    llm::Reply reply = nextReply();
+    std::vector<llm::ToolCall> calls = callsIn(reply);
+    if (calls.empty())
+      return conclude(textOf(reply));
+    for (const Step& step : run(reply, calls))
+      if (step.result.isError)
+        throw Error(Failure::Query, "{}", step.result.text);
+    answer_.evidence = answer_.steps;
+    return std::move(answer_);
+  }
+
+private:
+  /// An answer that rests on a result with warnings, kept back while the model tries again.
+  struct Held {
+    std::string text;
+    std::vector<Step> evidence;
+    std::size_t messages;
+  };
+
+  std::string converse() {
     int maxTurns = agent_.maxTurns_;
     bool needsReminder = agent_.model_.abilities().small;
     for (int refusedTurns = 0;;) {
       llm::Reply reply = nextReply();
       std::vector<llm::ToolCall> calls = callsIn(reply);
+      if (calls.empty() && holdBack(reply))
+        continue;
       if (calls.empty() && !(std::exchange(needsReminder, false) && answer_.steps.empty()))
-        return conclude(reply);
+        return textOf(reply);
       if (answer_.turns >= maxTurns)
         throw Error(Failure::Refused,
                     "The model found no answer in {} turns. Narrow the question, or raise --max-turns.",
@@ -100,32 +174,36 @@ public:
     }
   }
 
-  Answer once() {
-    llm::Reply reply = nextReply();
-    std::vector<llm::ToolCall> calls = callsIn(reply);
-    if (calls.empty())
-      return conclude(reply);
-    for (const Step& step : run(reply, calls))
-      if (step.result.isError)
-        throw Error(Failure::Query, "{}", step.result.text);
-    answer_.evidence = answer_.steps;
-    return std::move(answer_);
+  /// Sends the model back to warnings that it has not been sent back to, if it has the turns to act on them.
+  bool holdBack(const llm::Reply& reply) {
+    std::vector<std::string> warnings = warningsIn(answer_.evidence);
+    if (warnings.empty() || answer_.turns + 2 > agent_.maxTurns_ ||
+        (held_ && warnings == warningsIn(held_->evidence)))
+      return false;
+    held_ = {textOf(reply), answer_.evidence, conversation_.messages.size()};
+    agent_.listener_.onNotice("The result has warnings; asking the model to put them right.");
+    say(fmt::format("{}\n{}", enclose("warnings", join(warnings, "\n")), mendFirst));
+    return true;
   }
 
-private:
+  bool awaitsMending() const { return held_ && held_->evidence.back().turn == answer_.evidence.back().turn; }
+
   void say(std::string_view text) { conversation_.messages.emplace_back(std::string(text)); }
 
   llm::Reply nextReply() {
     ++answer_.turns;
     agent_.listener_.onTurn();
     llm::Reply reply = agent_.model_.reply(conversation_, agent_.listener_, stop_);
+    answer_.tokens += reply.tokens;
+    agent_.spent_ += reply.tokens;
     conversation_.messages.emplace_back(reply);
     return reply;
   }
 
   std::vector<llm::ToolCall> callsIn(const llm::Reply& reply) const {
     // Once a model that can call tools has its rows, SQL in its text only illustrates the answer.
-    if (!reply.calls.empty() || (agent_.model_.abilities().callsTools && !answer_.evidence.empty()))
+    if (!reply.calls.empty() ||
+        (agent_.model_.abilities().callsTools && !answer_.evidence.empty() && !awaitsMending()))
       return reply.calls;
     std::optional<llm::ToolCall> written = findWrittenCall(reply.text);
     if (!written)
@@ -168,19 +246,36 @@ private:
       Step step = prepare(call);
       if (answer_.steps.size() - first >= maxCallsInTurn)
         step.result = {fmt::format("Not run: a turn may make at most {} calls.", maxCallsInTurn), true};
-      agent_.listener_.onCall(step);
-      Clock::time_point start = Clock::now();
       if (!step.result.isError)
-        step.result = agent_.tools_.call(step.tool, step.arguments, stop_);
-      step.elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - start);
-      agent_.listener_.onResult(step);
-      if (step.isQuery() && !step.result.isError) {
-        std::erase_if(answer_.evidence, [&](const Step& earlier) { return earlier.turn != step.turn; });
-        answer_.evidence.push_back(step);
-      }
+        step.sources = roster_.readBy(step.arguments);
+      agent_.listener_.onCall(step);
       answer_.steps.push_back(std::move(step));
     }
-    return std::span(answer_.steps).subspan(first);
+
+    std::span<Step> steps = std::span(answer_.steps).subspan(first);
+    std::vector<std::future<void>> running;
+    running.reserve(steps.size());
+    for (Step& step : steps)
+      running.push_back(
+          std::async(running.empty() || step.result.isError ? std::launch::deferred : std::launch::async,
+                     [this, &step] { perform(step); }));
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      running[i].get();
+      agent_.listener_.onResult(steps[i]);
+      if (steps[i].isQuery() && !steps[i].result.isError) {
+        std::erase_if(answer_.evidence, [&](const Step& earlier) { return supersedes(steps[i], earlier); });
+        answer_.evidence.push_back(steps[i]);
+      }
+    }
+    return steps;
+  }
+
+  void perform(Step& step) const {
+    if (step.result.isError)
+      return;
+    Clock::time_point start = Clock::now();
+    step.result = agent_.tools_.call(step.tool, step.arguments, stop_);
+    step.elapsed = std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - start);
   }
 
   void report(const llm::Reply& reply, std::span<const Step> steps) {
@@ -200,59 +295,102 @@ private:
     conversation_.messages.emplace_back(std::move(outputs));
   }
 
-  Answer conclude(const llm::Reply& reply) {
-    answer_.text = trim(reply.text);
-    if (answer_.text.empty())
+  static std::string textOf(const llm::Reply& reply) {
+    if (trim(reply.text).empty())
       throw Error(Failure::Unavailable, "The model's reply was empty. Ask again.");
+    return std::string(trim(reply.text));
+  }
+
+  /// What the user must know is added here, whether or not the model has said it.
+  Answer conclude(std::string text) {
+    answer_.warnings = warningsIn(answer_.evidence);
+    for (const std::string& warning : answer_.warnings)
+      text += "\nWarning: " + warning;
+    if (roster_.hasSeveral() && question_.source.empty()) {
+      if (std::ranges::any_of(answer_.steps, [](const Step& step) { return step.result.isError; }))
+        roster_ = Roster(agent_.tools_, stop_);
+      answer_.unavailable = roster_.unavailable();
+    }
+    if (!answer_.unavailable.empty())
+      text += fmt::format("\nUnavailable, and so left out: {}.", join(answer_.unavailable, ", "));
+    answer_.text = std::move(text);
     return std::move(answer_);
   }
 
   Agent& agent_;
   llm::Conversation& conversation_;
   const Question& question_;
+  Roster& roster_;
   std::stop_token stop_;
   Answer answer_;
+  std::optional<Held> held_;
 };
 
 Agent::Agent(llm::Model& model, Tools& tools, Listener& listener, int maxTurns)
     : model_(model), tools_(tools), listener_(listener), maxTurns_(maxTurns) {}
 
-Answer Agent::ask(const Question& question, const std::stop_token& stop) {
+Answer Agent::ask(const Question& asked, const std::stop_token& stop) {
+  Roster roster(tools_, stop);
+  Question question = roster.steer(asked);
   std::string wording = wordingOf(question, model_.abilities().callsTools);
   llm::Conversation conversation = conversation_;
   Briefing briefing = briefing_;
-  if (conversation.messages.empty()) {
-    conversation = begin("", briefing.open(question, contextBytes() / 3, tools_, stop));
-  } else if (bytesIn(conversation) > contextBytes() * 2 / 3) {
+  if (bytesIn(conversation) > contextBytes() * 2 / 3) {
     listener_.onNotice("The conversation has grown too long; only its last question and answer are kept.");
-    conversation = begin("", briefing.open(question, contextBytes() / 3, tools_, stop));
-    wording = fmt::format("{}\n{}", enclose("earlier", lastExchange_), wording);
+    conversation = {};
+  }
+  if (conversation.messages.empty()) {
+    conversation =
+        begin("", roster, briefing.open(withSubjectOf(earlier_, question), contextBytes() / 3, tools_, stop));
+    if (!earlier_.empty())
+      wording =
+          fmt::format("{}\n{}", enclose("earlier", transcriptOf(earlier_, contextBytes() / 6)), wording);
   } else {
     wording = briefing.follow(question, contextBytes() / 6, tools_, stop) + wording;
+    if (roster.hasSeveral() && roster.describe() != toldRoster_)
+      wording = fmt::format("{}\n{}", listOf(roster), wording);
   }
   conversation.messages.emplace_back(std::move(wording));
-  Answer answer = Inquiry(*this, conversation, question, stop).loop();
+  std::string toldRoster = roster.describe();
+  Answer answer = Inquiry(*this, conversation, question, roster, stop).loop();
 
   conversation_ = std::move(conversation);
   briefing_ = std::move(briefing);
-  lastExchange_ = fmt::format("Question: {}\nQuery: {}\nAnswer: {}", question.text,
-                              answer.evidence.empty() ? "none" : answer.evidence.back().query(), answer.text);
+  toldRoster_ = std::move(toldRoster);
+  earlier_ = {{"user", question.text}, {"assistant", answer.text}};
+  if (!answer.evidence.empty())
+    earlier_.back().content += "\nQuery: " + answer.evidence.back().query();
   return answer;
 }
 
-Answer Agent::askOnce(const Question& question, const std::stop_token& stop) {
+Answer Agent::askOnce(const Question& asked, const std::stop_token& stop) {
+  Roster roster(tools_, stop);
+  Question question = roster.steer(asked);
   std::string wording = wordingOf(question, model_.abilities().callsTools);
-  llm::Conversation conversation =
-      begin(embedded::agent::single_shot_md, Briefing().open(question, contextBytes() / 3, tools_, stop));
+  llm::Conversation conversation = begin(embedded::agent::single_shot_md, roster,
+                                         Briefing().open(question, contextBytes() / 3, tools_, stop));
   conversation.messages.emplace_back(std::move(wording));
-  return Inquiry(*this, conversation, question, stop).once();
+  return Inquiry(*this, conversation, question, roster, stop).once();
 }
 
-llm::Conversation Agent::begin(std::string_view extraRule, std::string_view briefing) const {
+void Agent::resume(std::span<const Utterance> history) {
+  conversation_ = {};
+  earlier_.assign(history.begin(), history.end());
+}
+
+std::string Agent::listOf(const Roster& roster) const {
+  return enclose("databases", fitResult({roster.describe()}, contextBytes() / 8));
+}
+
+llm::Conversation Agent::begin(std::string_view extraRule, const Roster& roster,
+                               std::string_view briefing) const {
   bool callsTools = model_.abilities().callsTools;
   llm::Conversation conversation{fmt::format(
-      "{}\n{}{}\n{}", embedded::agent::system_md,
-      callsTools ? embedded::agent::with_tools_md : embedded::agent::without_tools_md, extraRule, briefing)};
+      "{}\n{}{}\n", embedded::agent::system_md,
+      callsTools ? embedded::agent::with_tools_md : embedded::agent::without_tools_md, extraRule)};
+  if (roster.hasSeveral())
+    conversation.system += fmt::format("{}\n{}\n", embedded::agent::many_sources_md, listOf(roster));
+  conversation.system += briefing;
   for (const Tool& tool : tools_.list())
     if (callsTools && isOffered(tool))
       conversation.tools.push_back(tool.spec);

@@ -4,32 +4,16 @@
 // thread.
 #pragma once
 
+#include "agent/answer.h"
 #include "agent/briefing.h"
 #include "llm/model.h"
 
-#include <chrono>
-
 namespace dbmcp::agent {
 
-/// One tool call, and what came of it.
-struct Step {
-  int turn = 0;
-  std::string tool;
-  json::object arguments;
-  ToolResult result;
-  std::chrono::milliseconds elapsed{};
-
-  bool isQuery() const { return tool == "run_sql" || tool == "run_mongo"; }
-  /// The SQL, or else the arguments as JSON.
-  std::string query() const;
-};
-
-struct Answer {
-  std::string text;
-  std::vector<Step> steps;
-  /// The steps that the answer rests on: the queries of the last turn in which any succeeded.
-  std::vector<Step> evidence;
-  int turns = 0;
+/// Something that was said before the conversation came to this agent.
+struct Utterance {
+  std::string role; ///< "user" or "assistant"
+  std::string content;
 };
 
 class Listener : public llm::Listener {
@@ -38,7 +22,7 @@ public:
   virtual void onTurn() = 0;
   /// What the model said along with its calls.
   virtual void onRemark(std::string_view text) = 0;
-  /// The step has no result yet.
+  /// The step has no result yet. The calls of a turn are all announced, and then run side by side.
   virtual void onCall(const Step& step) = 0;
   virtual void onResult(const Step& step) = 0;
 };
@@ -50,16 +34,22 @@ public:
 
   /// Continues the conversation. Returns an answer, or throws the reason why there is none, and then the
   /// conversation is as it was before.
-  Answer ask(const Question& question, const std::stop_token& stop);
+  Answer ask(const Question& asked, const std::stop_token& stop);
   /// Calls the model once, outside the conversation, and runs its calls. All of them are the evidence.
-  Answer askOnce(const Question& question, const std::stop_token& stop);
+  Answer askOnce(const Question& asked, const std::stop_token& stop);
   /// The next question starts a new conversation, from the schema as it is then.
-  void forget() { conversation_ = {}; }
+  void forget() { resume({}); }
+  /// Likewise, but it may refer to `history`, oldest first. The model gets as much of its end as fits.
+  void resume(std::span<const Utterance> history);
+
+  /// What all its questions have cost, those that failed included.
+  llm::Tokens spent() const { return spent_; }
 
 private:
   class Inquiry;
 
-  llm::Conversation begin(std::string_view extraRule, std::string_view briefing) const;
+  llm::Conversation begin(std::string_view extraRule, const Roster& roster, std::string_view briefing) const;
+  std::string listOf(const Roster& roster) const;
   std::size_t contextBytes() const;
 
   llm::Model& model_;
@@ -68,7 +58,9 @@ private:
   int maxTurns_;
   llm::Conversation conversation_;
   Briefing briefing_;
-  std::string lastExchange_; ///< Carried into the next conversation when this one outgrows the context.
+  std::string toldRoster_;
+  std::vector<Utterance> earlier_; ///< What a new conversation is told of the one before it.
+  llm::Tokens spent_;
 };
 
 } // namespace dbmcp::agent

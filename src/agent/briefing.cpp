@@ -20,6 +20,15 @@ ToolResult contextFor(const Question& question, Tools& tools, const std::stop_to
   return tools.call("get_context", arguments, stop);
 }
 
+std::string wholeSchema(const Question& question, Tools& tools, const std::stop_token& stop) {
+  json::object arguments;
+  if (!question.source.empty())
+    arguments["database"] = question.source;
+  json::object description = tools.fetch("describe_dataset", arguments, stop);
+  auto prompt = stringAt(description, "prompt");
+  return prompt ? std::string(trim(*prompt)) : join(pluck(description, "datasets", "prompt"), "\n");
+}
+
 /// The last tables give way first, so that the conventions and corrections after them survive.
 void fit(json::object& context, std::size_t maxBytes) {
   while (toJson(context).size() > maxBytes && arrayAt(context, "tables") &&
@@ -49,9 +58,7 @@ std::string Briefing::open(const Question& question, std::size_t maxBytes, Tools
   told_.clear();
   // mcp-data's server has only this.
   if (!tools.has("get_context"))
-    return enclose(
-        "database",
-        cutTo(trim(stringAt(tools.fetch("describe_dataset", {}, stop), "prompt").value_or("")), maxBytes));
+    return enclose("database", cutTo(wholeSchema(question, tools, stop), maxBytes));
   ToolResult result = contextFor(question, tools, stop);
   if (result.isError)
     return enclose("context", cutTo("Unavailable: " + result.text, maxBytes));

@@ -1,16 +1,11 @@
 // What the model is told: the system prompt, and results that fit its context.
 #pragma once
 
-#include "agent/tools.h"
+#include "agent/roster.h"
 
 #include <set>
 
 namespace dbmcp::agent {
-
-struct Question {
-  std::string text;
-  std::string source; ///< The source that it is about, if the user named one.
-};
 
 /// What one conversation has been told of the databases.
 class Briefing {

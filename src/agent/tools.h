@@ -23,7 +23,8 @@ public:
   virtual ~Tools() = default;
 
   virtual const std::vector<Tool>& list() const = 0;
-  /// What a model could put right is a result. Anything else, such as a lost server, is thrown.
+  /// What a model could put right is a result. Anything else, such as a lost server, is thrown. Several
+  /// threads may call at once.
   virtual ToolResult call(std::string_view name, const json::object& arguments,
                           const std::stop_token& stop) = 0;
 

@@ -1,5 +1,6 @@
 #include "client/client.h"
 
+#include "agent/model_choice.h"
 #include "base/text.h"
 #include "client/session.h"
 #include "mcp/line_reader.h"
@@ -16,7 +17,7 @@ public:
   int run(const ClientOptions& options) {
     attempt([&] {
       if (options.mode != Mode::Commands)
-        chooseModel(settings_);
+        agent::chooseModel(settings_);
       Session session(settings_, options.mode, console_, interrupts_.token());
       if (options.query)
         session.run(trim(*options.query), interrupts_.token());

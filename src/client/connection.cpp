@@ -95,6 +95,7 @@ json::object Connection::allTables(json::object arguments, const std::stop_token
 agent::ToolResult Connection::send(std::string_view name, const json::object& arguments, json::object meta,
                                    const std::stop_token& stop) {
   mcp::ToolResult result;
+  std::scoped_lock lock(mutex_);
   patiently(stop, [&](const std::stop_token& limited) {
     if (!client_)
       open(limited);

@@ -35,6 +35,7 @@ private:
 
   const Settings& settings_;
   Console& console_;
+  std::mutex mutex_;
   AlarmClock clock_;
   std::optional<Process> httpServer_;
   std::optional<mcp::Client> client_; ///< Empty after the server was lost; the next call opens another.

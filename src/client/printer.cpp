@@ -45,7 +45,8 @@ json::object describe(const agent::Step& step) {
   json::object object{{"turn", step.turn},
                       {"tool", step.tool},
                       {"arguments", step.arguments},
-                      {"elapsed_ms", step.elapsed.count()}};
+                      {"elapsed_ms", step.elapsed.count()},
+                      {"sources", json::array(step.sources.begin(), step.sources.end())}};
   if (step.result.isError)
     object["error"] = step.result.text;
   return object;
@@ -60,6 +61,7 @@ json::object describe(const agent::Answer& answer, std::string_view model) {
     json::object result = agent::objectIn(step.result);
     if (&step == &answer.evidence.back() && step.isQuery()) {
       object["query"] = step.query();
+      object["sources"] = json::array(step.sources.begin(), step.sources.end());
       for (auto& member : result)
         object[member.key()] = std::move(member.value());
     } else {
@@ -75,6 +77,9 @@ json::object describe(const agent::Answer& answer, std::string_view model) {
     steps.emplace_back(describe(step));
   object["steps"] = std::move(steps);
   object["turns"] = answer.turns;
+  object["tokens"] = {{"input", answer.tokens.input}, {"output", answer.tokens.output}};
+  if (!answer.unavailable.empty())
+    object["unavailable"] = json::array(answer.unavailable.begin(), answer.unavailable.end());
   object["model"] = model;
   return object;
 }
@@ -132,9 +137,14 @@ void Printer::answer(const agent::Answer& answer, std::string_view model) {
   if (format_ == Format::Csv && !shown.empty())
     shown = shown.last(1);
   for (const agent::Step& step : shown) {
-    remark(fmt::format("{}{}\n", std::exchange(gap, "\n"),
+    bool attributed = answer.amongSeveral && !step.sources.empty();
+    remark(fmt::format("{}{}{}\n", std::exchange(gap, "\n"),
+                       attributed ? fmt::format("-- From {}\n", join(step.sources, ", ")) : "",
                        step.isQuery() ? step.query() : step.tool + ' ' + step.query()));
-    result(step.tool, agent::objectIn(step.result));
+    json::object rows = agent::objectIn(step.result);
+    if (!answer.warnings.empty())
+      rows.erase("warnings"); // The answer's text has them.
+    result(step.tool, std::move(rows));
   }
 }
 

@@ -1,5 +1,6 @@
 #include "client/session.h"
 
+#include "agent/model_choice.h"
 #include "base/text.h"
 #include "embedded/client.h"
 
@@ -14,12 +15,6 @@ json::object requireWhole(json::object result) {
 }
 
 } // namespace
-
-llm::Chosen chooseModel(const Settings& settings) {
-  return llm::chooseEndpoint({settings.model,
-                              {settings.anthropicApiKey, settings.anthropicBaseUrl},
-                              {settings.openaiApiKey, settings.openaiBaseUrl}});
-}
 
 Session::Session(const Settings& settings, Mode mode, Console& console, const std::stop_token& stop)
     : settings_(settings), mode_(mode), console_(console), printer_(console, settings.format),
@@ -87,7 +82,7 @@ void Session::show(std::string_view tool, const json::object& arguments, const s
 
 void Session::ask(const agent::Question& question, const std::stop_token& stop) {
   llm::Model& model =
-      model_ ? *model_ : model_.emplace(chooseModel(settings_), settings_.redact, progress_, stop);
+      model_ ? *model_ : model_.emplace(agent::chooseModel(settings_), settings_.redact, progress_, stop);
   agent::Agent& agent =
       agent_ ? *agent_ : agent_.emplace(model, connection_, progress_, static_cast<int>(settings_.maxTurns));
   agent::Answer answer =

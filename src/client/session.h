@@ -36,7 +36,4 @@ private:
   std::optional<agent::Agent> agent_;
 };
 
-/// Throws, saying how to get a model, if the settings name none.
-llm::Chosen chooseModel(const Settings& settings);
-
 } // namespace dbmcp::client

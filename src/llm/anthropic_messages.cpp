@@ -50,6 +50,8 @@ public:
     std::string type = textAt(event, "type");
     std::int64_t index = integerAt(event, "index").value_or(0);
     const json::object* delta = objectAt(event, "delta");
+    const json::object* message = objectAt(event, "message");
+    count(message ? *message : event);
     if (const json::object* start = objectAt(event, "content_block"))
       blocks_[index] = {*start};
     else if (type == "content_block_delta" && delta)
@@ -68,7 +70,7 @@ public:
       return std::nullopt;
     if (stopReason_ != "end_turn" && stopReason_ != "tool_use")
       throw endedEarly(stopReason_);
-    Reply reply;
+    Reply reply{.tokens = tokens_};
     for (auto& [index, block] : blocks_) {
       auto& [content, input] = block;
       std::string type = textAt(content, "type");
@@ -88,6 +90,14 @@ public:
   }
 
 private:
+  /// The counts are running totals, and an event may leave any out.
+  void count(const json::object& holder) {
+    tokens_.input = std::max(tokens_.input, usageAt(holder, "input_tokens") +
+                                                usageAt(holder, "cache_creation_input_tokens") +
+                                                usageAt(holder, "cache_read_input_tokens"));
+    tokens_.output = std::max(tokens_.output, usageAt(holder, "output_tokens"));
+  }
+
   struct Block {
     json::object content;
     std::string input;
@@ -102,6 +112,7 @@ private:
   };
 
   std::map<std::int64_t, Block> blocks_;
+  Tokens tokens_;
   std::string stopReason_;
   bool stopped_ = false;
 };

@@ -43,6 +43,12 @@ inline std::string textAt(const json::object& object, std::string_view key) {
   return std::string(stringAt(object, key).value_or(""));
 }
 
+/// A count in the `usage` of a message or an event, which is zero when either is missing.
+inline std::int64_t usageAt(const json::object& object, std::string_view key) {
+  const json::object* usage = objectAt(object, "usage");
+  return usage ? integerAt(*usage, key).value_or(0) : 0;
+}
+
 /// Adds a streamed piece to a member's text.
 void extend(json::object& object, std::string_view key, std::string_view piece);
 

@@ -28,7 +28,7 @@ json::object request(const Conversation& conversation) {
   for (const auto& [name, description, schema] : conversation.tools)
     tools.push_back({{"type", "function"},
                      {"function", {{"name", name}, {"description", description}, {"parameters", schema}}}});
-  json::object body{{"messages", std::move(messages)}};
+  json::object body{{"messages", std::move(messages)}, {"stream_options", {{"include_usage", true}}}};
   if (!tools.empty())
     body["tools"] = std::move(tools);
   return body;
@@ -46,6 +46,8 @@ public:
   std::string read(const json::object& chunk) override {
     if (const json::value* error = chunk.if_contains("error"); error && !error->is_null())
       throw failedMidway(*error);
+    if (objectAt(chunk, "usage"))
+      tokens_ = {usageAt(chunk, "prompt_tokens"), usageAt(chunk, "completion_tokens")};
     const json::array* choices = arrayAt(chunk, "choices");
     if (!choices || choices->empty() || !choices->front().is_object())
       return "";
@@ -62,7 +64,7 @@ public:
     // Gemini says "stop" even when it calls tools.
     if (finishReason_ != "stop" && finishReason_ != "tool_calls")
       throw endedEarly(finishReason_);
-    Reply reply{.text = withoutThinking(textAt(message_, "content"))};
+    Reply reply{.text = withoutThinking(textAt(message_, "content")), .tokens = tokens_};
     json::array echoes;
     for (Call& call : calls_) {
       echoes.emplace_back(call.echo());
@@ -142,6 +144,7 @@ private:
 
   json::object message_{{"role", "assistant"}, {"content", ""}};
   std::vector<Call> calls_;
+  Tokens tokens_;
   std::string finishReason_;
 };
 

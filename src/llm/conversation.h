@@ -27,11 +27,24 @@ struct ToolOutput {
   bool isError = false;
 };
 
+/// As the API counts them; zero if it does not say.
+struct Tokens {
+  std::int64_t input = 0; ///< Those read from a cache included.
+  std::int64_t output = 0;
+
+  Tokens& operator+=(const Tokens& more) {
+    input += more.input;
+    output += more.output;
+    return *this;
+  }
+};
+
 struct Reply {
   std::string text;
   std::vector<ToolCall> calls;
   /// The reply in its API's own form, thinking and signatures included, to be sent back unchanged.
   json::array items;
+  Tokens tokens;
 };
 
 /// What the user said, what the model replied, or the outputs of all the calls in that reply.

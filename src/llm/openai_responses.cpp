@@ -49,6 +49,8 @@ public:
       add(*item);
     } else if (type == "response.completed") {
       completed_ = true;
+      if (response)
+        reply_.tokens = {usageAt(*response, "input_tokens"), usageAt(*response, "output_tokens")};
     } else if (type == "response.incomplete" && response) {
       const json::object* details = objectAt(*response, "incomplete_details");
       throw endedEarly(details ? textAt(*details, "reason") : "incomplete");

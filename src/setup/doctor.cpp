@@ -1,8 +1,8 @@
 #include "setup/doctor.h"
 
+#include "agent/model_choice.h"
 #include "base/process.h"
 #include "client/printable.h"
-#include "client/session.h"
 #include "guard/idle_rules.h"
 #include "knowledge/meanings.h"
 #include "knowledge/memory/scope.h"
@@ -195,7 +195,7 @@ void checkModel(const Settings& settings, Report& report) {
   report.heading("Model");
   std::optional<llm::Chosen> chosen;
   try {
-    chosen = client::chooseModel(settings);
+    chosen = agent::chooseModel(settings);
   } catch (const Error& error) {
     report.warning(fmt::format("Only `ask` needs one. {}", settings.redact(error.what())));
   }

@@ -92,7 +92,7 @@ class Anthropic:
 
     def events(self, reply, body):
         count = len(body["messages"])
-        usage = {"input_tokens": 1, "output_tokens": 1}
+        usage = {"input_tokens": 30, "cache_read_input_tokens": 70, "output_tokens": 1}
         start = {"id": "msg", "type": "message", "role": "assistant", "content": [], "model": body["model"]}
         yield typed("message_start", message=start | {"usage": usage})
         yield typed("ping")
@@ -171,7 +171,8 @@ class Responses:
     def ending(self, reply):
         if reason := {"length": "max_output_tokens", "refusal": "content_filter"}.get(reply.ending):
             return typed("response.incomplete", response={"incomplete_details": {"reason": reason}})
-        return typed("response.completed", response={"status": "completed", "error": None})
+        usage = {"input_tokens": 100, "output_tokens": 9}
+        return typed("response.completed", response={"status": "completed", "error": None, "usage": usage})
 
     def error_event(self, message):
         return typed("response.failed", response={"error": {"code": "server_error", "message": message}})
@@ -181,7 +182,7 @@ class Chat:
     path = "/v1/chat/completions"
 
     def read(self, headers, body):
-        allow_only(body, "model messages tools stream")
+        allow_only(body, "model messages tools stream stream_options")
         require(body.get("tools") != [], "tools must not be empty")
         require(not body["model"].startswith("gpt-6"), "this model takes tools only through /v1/responses")
         tools = [tool["function"] for tool in body.get("tools", [])]
@@ -231,7 +232,8 @@ class Chat:
 
     def ending(self, reply):
         reason = {"length": "length", "refusal": "content_filter"}.get(reply.ending, self.usual_reason(reply))
-        return self.chunk({}, reason) + 'data: {"choices":[],"usage":{}}\n\ndata: [DONE]\n\n'
+        last = {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 9}}
+        return self.chunk({}, reason) + f"data: {json.dumps(last)}\n\ndata: [DONE]\n\n"
 
     def error_event(self, message):
         return f"data: {json.dumps({'error': {'message': message}})}\n\n"

@@ -1,0 +1,17 @@
+#include "agent/answer.h"
+
+#include "base/text.h"
+
+namespace dbmcp::agent {
+
+std::string Step::query() const {
+  auto sql = stringAt(arguments, "sql");
+  return sql ? std::string(trim(*sql)) : toJson(arguments);
+}
+
+std::vector<std::string> Step::warnings() const {
+  return isQuery() && !result.isError ? pluck(objectIn(result), "warnings", "message")
+                                      : std::vector<std::string>();
+}
+
+} // namespace dbmcp::agent

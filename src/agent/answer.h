@@ -1,0 +1,41 @@
+// What came of a question.
+#pragma once
+
+#include "agent/tools.h"
+
+#include <chrono>
+
+namespace dbmcp::agent {
+
+/// One tool call, and what came of it.
+struct Step {
+  int turn = 0;
+  std::string tool;
+  json::object arguments;
+  ToolResult result;
+  std::chrono::milliseconds elapsed{};
+  /// The sources that it reads. Known before it runs.
+  std::vector<std::string> sources;
+
+  bool isQuery() const { return tool == "run_sql" || tool == "run_mongo"; }
+  /// The SQL, or else the arguments as JSON.
+  std::string query() const;
+  /// The messages of its result's warnings.
+  std::vector<std::string> warnings() const;
+};
+
+struct Answer {
+  /// The model's words, and then a line for each of `warnings` and one for `unavailable`.
+  std::string text;
+  std::vector<Step> steps;
+  /// The steps that the answer rests on: for each source, the queries of the last turn in which any
+  /// succeeded.
+  std::vector<Step> evidence;
+  std::vector<std::string> warnings;    ///< Those of the evidence, which the model did not put right.
+  std::vector<std::string> unavailable; ///< The sources that were down, of several.
+  bool amongSeveral = false;            ///< The server has more than one source.
+  int turns = 0;
+  llm::Tokens tokens;
+};
+
+} // namespace dbmcp::agent

@@ -1,0 +1,28 @@
+#include "agent/local_tools.h"
+
+#include <algorithm>
+
+namespace dbmcp::agent {
+
+LocalTools::LocalTools(Toolbox& toolbox, Caller caller, std::span<const std::string_view> withheld)
+    : toolbox_(toolbox), caller_(std::move(caller)) {
+  auto definitions = toolbox.definitions(caller_);
+  for (const ToolDefinition& tool : *definitions)
+    if (!std::ranges::contains(withheld, tool.name))
+      tools_.push_back({{std::string(tool.name), tool.description, tool.inputSchema}, tool.readOnly});
+}
+
+ToolResult LocalTools::call(std::string_view name, const json::object& arguments,
+                            const std::stop_token& stop) {
+  if (!has(name))
+    return {fmt::format("There is no tool named {}.", name), true};
+  try {
+    return {toolbox_.call(name, arguments, {.caller = caller_, .stop = stop})};
+  } catch (const Error& error) {
+    if (stop.stop_requested())
+      throw;
+    return {error.what(), true};
+  }
+}
+
+} // namespace dbmcp::agent
