@@ -78,6 +78,30 @@ need_node_packages() {
     npm install --prefix "$root/$1" --silent --ignore-scripts --no-package-lock
 }
 
+# Each state of web/ is built once, so going back to a branch costs nothing.
+install_page() {
+  local built=$tools/pages/$1
+  if [[ ! -d $built ]]; then
+    say "Building the page"
+    need_node_packages web
+    npm --prefix "$root/web" run --silent build
+    mkdir -p "$tools/pages"
+    find "$tools/pages" -mindepth 1 -maxdepth 1 -mtime +0 -exec rm -rf {} +
+    cp -R "$root/web/dist" "$built.$$"
+    [[ -d $built ]] || mv "$built.$$" "$built"
+  fi
+  rm -rf "$root/build/page"
+  mkdir -p "$root/build"
+  cp -R "$built" "$root/build/page"
+}
+
+need_page() {
+  local sum
+  sum=$(cd "$root/web" && find . \( -name node_modules -o -name dist \) -prune -o -type f -exec cksum {} + |
+    LC_ALL=C sort | cksum)
+  once "$root/build/.page" "$sum" install_page "${sum// /-}"
+}
+
 need_servers() {
   once "$tools/servers/.installed" "$(cksum <"$root/tests/servers/environment.yml")" \
     conda_environment servers "$root/tests/servers/environment.yml"

@@ -67,7 +67,9 @@ paths:
   /api/ask:
     post:
       summary: Answer a question, from any number of sources.
-      description: 422 for a bad body, 502 if the model fails or reaches no answer, 503 if there is no model.
+      description: >-
+        422 for a bad body, 502 if the model fails or reaches no answer, 503 if there is no model. If the agent gives up
+        because its queries are refused, that is the answer, with `blocked`.
       requestBody: {$ref: "#/components/requestBodies/Question"}
       responses:
         "200":
@@ -112,6 +114,7 @@ paths:
   /api/ask/multi/stream:
     post:
       summary: The same, told as it happens. Every frame's data also has its name, as `event`.
+      description: "`plan` comes once the first queries have run, and again if the model then turns to another source."
       requestBody: {$ref: "#/components/requestBodies/Question"}
       responses:
         "200":
@@ -127,7 +130,6 @@ paths:
                 thinking: {$ref: "#/components/schemas/Thinking"}
                 text: {$ref: "#/components/schemas/Text"}
                 notice: {$ref: "#/components/schemas/Notice"}
-                call: {$ref: "#/components/schemas/ToolCall"}
                 sql: {$ref: "#/components/schemas/Step"}
                 blocked: {$ref: "#/components/schemas/Step"}
                 error: {$ref: "#/components/schemas/Step"}
@@ -297,7 +299,7 @@ components:
 
   parameters:
     id: {name: id, in: path, required: true, schema: {type: string}}
-    refresh: {name: refresh, in: query, description: "`1` reads the schemas afresh.", schema: {type: string}}
+    refresh: {name: refresh, in: query, description: "Has no effect: each request checks for changes.", schema: {type: string}}
 
   requestBodies:
     Question:
@@ -459,7 +461,7 @@ components:
         reason: {type: string, description: "The same as `detail`, if it was refused."}
         rows: {type: integer}
         elapsed_ms: {type: integer}
-        tool: {enum: [run_sql, run_mongo]}
+        tool: {type: string, description: "`run_sql` or `run_mongo`, unless the step was blocked."}
         arguments: {type: object, description: "To run it again through `/api/tools/{name}`, or to download it."}
         source: {type: [string, "null"], description: "Its source's name; several are joined by `, `."}
         warnings: {$ref: "#/components/schemas/Warnings"}

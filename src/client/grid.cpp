@@ -1,5 +1,6 @@
 #include "client/grid.h"
 
+#include "base/csv.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "client/printable.h"
@@ -8,17 +9,6 @@
 
 namespace dbmcp::client {
 namespace {
-
-/// Decimals, large integers and infinities arrive as strings.
-bool spellsNumber(std::string_view text) {
-  if (text.starts_with('-'))
-    text.remove_prefix(1);
-  if (text.empty() || !isDigit(text.front()))
-    return text == "Infinity" || text == "NaN";
-  double ignored = 0;
-  const char* end = std::to_address(text.end());
-  return std::from_chars(std::to_address(text.begin()), end, ignored).ptr == end;
-}
 
 struct Column {
   std::vector<std::string> cells; ///< The heading, then the rows.
@@ -70,23 +60,6 @@ std::string records(const std::vector<Column>& columns, std::size_t count) {
           .append(" │ " + column.cells[row] + '\n');
   }
   return out;
-}
-
-bool startsFormula(std::string_view text) {
-  std::string_view start = trim(text).substr(0, 1);
-  return text.starts_with('\t') || text.starts_with('\r') ||
-         (start.find_first_of("=+-@") == 0 && !spellsNumber(text));
-}
-
-void appendField(std::string& out, std::string text) {
-  if (startsFormula(text))
-    text.insert(0, 1, '\'');
-  // Semicolons and tabs separate fields in some locales, where what follows one could start a formula.
-  if (text.empty() || text.find_first_of("\",\r\n;\t") != std::string::npos ||
-      trim(text).size() != text.size())
-    out.append("\"").append(replaceAll(text, "\"", "\"\"")).append("\"");
-  else
-    out += text;
 }
 
 } // namespace
@@ -146,18 +119,9 @@ std::string alignedTable(const Grid& grid, std::size_t maxWidth) {
 
 std::string csv(const Grid& grid) {
   std::string out;
-  auto appendRecord = [&](const json::array& cells) {
-    const char* separator = "";
-    for (const json::value& cell : cells) {
-      out += std::exchange(separator, ",");
-      if (!cell.is_null())
-        appendField(out, textOf(cell));
-    }
-    out += '\n';
-  };
-  appendRecord(json::array(grid.columns.begin(), grid.columns.end()));
+  appendCsvRecord(out, json::array(grid.columns.begin(), grid.columns.end()));
   for (const json::value& row : grid.rows)
-    appendRecord(row.get_array());
+    appendCsvRecord(out, row.get_array());
   return out;
 }
 

@@ -25,7 +25,6 @@ std::string textOf(const json::value& cell);
 /// A table wider than `maxWidth` is written a row at a time instead, a column to a line.
 std::string alignedTable(const Grid& grid, std::size_t maxWidth = SIZE_MAX);
 
-/// NULL is an empty field and the empty string is `""`. Text that a spreadsheet would run gets a leading `'`.
 std::string csv(const Grid& grid);
 
 } // namespace dbmcp::client

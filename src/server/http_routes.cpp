@@ -1,5 +1,6 @@
 #include "server/http_routes.h"
 
+#include "api/page.h"
 #include "base/json.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -46,7 +47,7 @@ std::vector<HttpRoute> HttpRoutes::table() {
     const Caller& caller = visit.caller.value();
     mcp::serveHttp(server_, visit.http, caller.name, caller.role, callers_);
   };
-  return {
+  std::vector<HttpRoute> rows{
       {"", "/mcp", SelfCounted, mcp},
       {"", "/mcp/", SelfCounted, mcp},
       {"GET", "/healthz", Open, reportLiveness},
@@ -56,6 +57,13 @@ std::vector<HttpRoute> HttpRoutes::table() {
                           std::to_array<net::Header>({{"Content-Type", "text/plain; version=0.0.4"}}));
        }},
   };
+  for (const api::Route& route : api::routes())
+    rows.push_back({route.method, route.path, route.open ? Open : SignedIn,
+                    [this, &route](const Visit& visit) { rest_.serve(route, visit.http, visit.caller); }});
+  for (const api::PageFile& file : api::pageFiles())
+    rows.push_back(
+        {"GET", file.path, Open, [&file](const Visit& visit) { servePageFile(file, visit.http); }});
+  return rows;
 }
 
 HttpRoutes::HttpRoutes(const Settings& settings, Toolbox& toolbox, mcp::Server& server)

@@ -1,6 +1,7 @@
 // Who may reach the server over HTTP, and what is at each path. Every connection's thread calls it.
 #pragma once
 
+#include "api/rest.h"
 #include "config/settings.h"
 #include "mcp/server.h"
 #include "net/http_connection.h"
@@ -60,6 +61,7 @@ private:
   net::RateLimiter addresses_{0};
   net::RateLimiter failedSignIns_{0};
   Metrics metrics_;
+  api::Rest rest_{toolbox_, server_.clock};
   std::vector<HttpRoute> routes_ = table();
 };
 

@@ -1,5 +1,6 @@
 #include "server/toolbox_handlers.h"
 
+#include "api/page.h"
 #include "base/text.h"
 #include "config/source_settings.h"
 #include "mcp/protocol.h"
@@ -12,6 +13,7 @@ namespace {
 constexpr std::string_view schemaScheme = "schema://";
 constexpr std::string_view schemaTemplate = "schema://{table}";
 constexpr std::string_view semanticsUri = "semantics://dataset";
+constexpr std::string_view appUri = "ui://db-mcp/result";
 constexpr std::string_view samplePrompt = "sample_table";
 constexpr std::string_view tableArgument = "table_name";
 constexpr std::string_view databaseArgument = "database_name";
@@ -41,8 +43,8 @@ auto blamingAsker(mcp::Code unknownTable, Operation operation) {
 std::vector<mcp::Tool> ToolboxHandlers::tools(const mcp::Request& request) {
   std::vector<mcp::Tool> tools;
   for (auto listed = toolbox_.definitions(callFor(request).caller); const ToolDefinition& tool : *listed)
-    tools.push_back(
-        {std::string(tool.name), tool.description, tool.inputSchema, tool.readOnly, tool.destructive});
+    tools.push_back({std::string(tool.name), tool.description, tool.inputSchema, tool.readOnly,
+                     tool.destructive, tool.name == "run_sql" || tool.name == "run_mongo" ? appUri : ""});
   return tools;
 }
 
@@ -63,10 +65,13 @@ mcp::ToolReply ToolboxHandlers::callTool(const mcp::Request& request, std::strin
 
 std::vector<mcp::Resource> ToolboxHandlers::resources(const mcp::Request&) {
   return {{std::string(semanticsUri), "dataset", "What the data means: its tables, columns and conventions."},
-          {std::string(schemaTemplate), "schema", "The columns, keys and indexes of one table."}};
+          {std::string(schemaTemplate), "schema", "The columns, keys and indexes of one table."},
+          {std::string(appUri), "result", "Shows a query's rows as a table and a chart.", mcp::appType}};
 }
 
 std::string ToolboxHandlers::readResource(const mcp::Request& request, std::string_view uri) {
+  if (uri == appUri)
+    return std::string(api::mcpApp());
   if (uri != semanticsUri && !uri.starts_with(schemaScheme))
     throw mcp::RpcError(mcp::Code::ResourceNotFound,
                         fmt::format("There is no resource {}. Read {} or {}.", abbreviate(uri, 100),

@@ -4,9 +4,7 @@
 #include "client/printable.h"
 #include "knowledge/memory/corrections_file.h"
 #include "knowledge/memory/wording.h"
-#include "knowledge/passages/examples_file.h"
-#include "query/sources.h"
-#include "query/suggestions.h"
+#include "knowledge/passages/examples.h"
 
 namespace dbmcp {
 namespace {
@@ -89,19 +87,10 @@ std::string curateExamples(const Curation& curation, const Settings& settings) {
 std::string addExample(const Curation& curation, const Sources& sources) {
   if (curation.words.size() != 2)
     throw Error(Failure::Invalid, "`add` takes a question and its query, each in quotes.");
-  const std::string& sql = curation.words[1];
-  const Call call{.caller = {"examples"}};
-  Source& source =
-      curation.database.empty()
-          ? *route(
-                 sources.all(),
-                 [&](const SchemaView& schema) { return tablesNamedIn(sql, schema.dialect()); }, call)
-                 .source
-          : sources.named(curation.database);
-  source.read(sql, {.rows = 1}, {}, call);
-  const ExamplesFile file(sources.settings());
-  std::string id = file.add({.database = source.name(), .question = curation.words[0], .sql = sql});
-  return fmt::format("Saved {} in {}\n", id, file.path().string());
+  SavedExample saved =
+      tryAndSave({.database = curation.database, .question = curation.words[0], .sql = curation.words[1]},
+                 sources, {.caller = {"examples"}});
+  return fmt::format("Saved {} in {}\n", saved.id, ExamplesFile(sources.settings()).path().string());
 }
 
 } // namespace dbmcp

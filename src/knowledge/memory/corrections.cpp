@@ -241,6 +241,23 @@ Corrections::Found Corrections::relevant(std::string_view question, std::span<co
   return found;
 }
 
+std::vector<Correction> Corrections::all(bool reviewing, const Call& call) {
+  if (!sources_.settings().useCorrections)
+    return {};
+  Audience reaches(sources_, call);
+  if (reaches.hasRules())
+    survey(sources_.all(), call, 1min);
+  auto onceApproved = [](Correction correction) {
+    correction.pending = false;
+    return correction;
+  };
+  std::vector<Correction> seen = file_.read();
+  std::erase_if(seen, [&](const Correction& correction) {
+    return !reaches(correction) && !(reviewing && reaches(onceApproved(correction)));
+  });
+  return seen;
+}
+
 std::vector<std::string> Corrections::notesOn(std::string_view statement, Source& source, const Call& call) {
   if (!sources_.settings().useCorrections)
     return {};

@@ -23,6 +23,9 @@ public:
   Found relevant(std::string_view question, std::span<const std::string> tables, std::string_view database,
                  const Call& call);
 
+  /// All that the caller may see. A reviewer also sees those of others that await approval.
+  std::vector<Correction> all(bool reviewing, const Call& call);
+
   /// A note for each correction whose tables or columns the statement touches, and one if the file is broken.
   std::vector<std::string> notesOn(std::string_view statement, Source& source, const Call& call);
 

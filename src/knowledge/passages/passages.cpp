@@ -2,9 +2,8 @@
 
 #include "base/text.h"
 #include "knowledge/memory/concealment.h"
-#include "knowledge/passages/examples_file.h"
+#include "knowledge/passages/examples.h"
 #include "knowledge/passages/word_index.h"
-#include "query/suggestions.h"
 
 #include <algorithm>
 #include <ranges>
@@ -54,15 +53,6 @@ std::vector<Hit> best(const Shelves& shelves, const std::unordered_map<std::int6
   double least = hits.empty() ? 0 : 0.4 * hits.front().score;
   std::erase_if(hits, [&](const Hit& hit) { return hit.score < least; });
   return hits;
-}
-
-bool isFor(const SavedExample& example, const Source& source, const SchemaView& schema) {
-  if (!example.database.empty() && !equalsIgnoringCase(example.database, source.name()))
-    return false;
-  if (source.dialect().language == sql::Language::MongoDB)
-    return !example.database.empty();
-  return std::ranges::none_of(tablesNamedIn(example.sql, source.dialect()),
-                              [&](const NameParts& name) { return schema.catalog().matching(name).empty(); });
 }
 
 } // namespace
@@ -143,16 +133,8 @@ private:
 
   Shelf examplesOf(const Source& source, const SchemaView& schema, const Profile* profile) const {
     Shelf shelf{&source};
-    auto add = [&](std::string_view question, std::string_view sql) {
-      if (!schema.mentionsHidden(question) && !schema.mentionsHidden(sql))
-        shelf.passages.emplace_back(std::string(trim(question)), std::string(trim(sql)));
-    };
-    for (const SavedExample& example : saved_)
-      if (isFor(example, source, schema))
-        add(example.question, example.sql);
-    if (profile)
-      for (const Profile::Example& example : profile->examples)
-        add(example.question, example.sql);
+    for (SavedExample& example : examplesFor(source, schema, saved_, profile))
+      shelf.passages.emplace_back(std::move(example.question), std::move(example.sql));
     return shelf;
   }
 

@@ -1,0 +1,96 @@
+#include "api/answers.h"
+
+#include "base/text.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace dbmcp::api {
+namespace {
+
+using agent::Step;
+
+json::object queryOf(const Step& step) {
+  return {{"query", step.query()},
+          {"sql", step.query()},
+          {"tool", step.tool},
+          {"arguments", step.arguments},
+          {"source", step.sources.empty() ? json::value() : json::value(join(step.sources, ", "))}};
+}
+
+const Step* lastOf(const std::vector<Step>& steps, const auto& suits) {
+  auto found = std::ranges::find_last_if(steps, suits);
+  return found.empty() ? nullptr : &found.front();
+}
+
+bool gaveRows(const Step& step) { return step.isQuery() && !step.result.isError; }
+
+/// `step` may be null.
+json::object evidenceOf(const Step* step) {
+  json::object evidence = step ? queryOf(*step) : json::object();
+  for (std::string_view key : {"query", "sql", "tool", "arguments", "source"})
+    evidence.emplace(key, nullptr);
+  for (auto& [key, value] : step ? agent::objectIn(step->result) : json::object())
+    evidence.emplace(key, std::move(value));
+  for (std::string_view key : {"columns", "dtypes", "rows", "warnings", "notes"})
+    evidence.emplace(key, json::array());
+  evidence.emplace("row_count", 0);
+  evidence.emplace("truncated", false);
+  return evidence;
+}
+
+} // namespace
+
+bool isStatement(const Step& step) {
+  return step.isQuery() || step.arguments.contains("sql") || step.tool == "write_sql";
+}
+
+bool wasBlocked(const Step& step) {
+  return isStatement(step) && step.result.isError &&
+         (!step.isQuery() || step.result.text.starts_with("Refused"));
+}
+
+json::object describeStep(const Step& step) {
+  json::object entry = queryOf(step);
+  entry.insert({{"turn", step.turn}, {"elapsed_ms", step.elapsed.count()}});
+  if (wasBlocked(step)) {
+    entry.insert(
+        {{"kind", "blocked"}, {"rows", 0}, {"detail", step.result.text}, {"reason", step.result.text}});
+  } else if (step.result.isError) {
+    entry.insert({{"kind", "error"}, {"rows", 0}, {"detail", step.result.text}});
+  } else {
+    json::object result = agent::objectIn(step.result);
+    entry.insert({{"kind", "sql"}, {"rows", integerAt(result, "row_count").value_or(0)}, {"detail", ""}});
+    if (const json::array* warnings = arrayAt(result, "warnings"))
+      entry["warnings"] = *warnings;
+  }
+  return entry;
+}
+
+json::object describeAnswer(const agent::Answer& answer) {
+  json::object entry = evidenceOf(lastOf(answer.steps, gaveRows));
+  json::array steps;
+  for (const Step& step : answer.steps | std::views::filter(isStatement))
+    steps.push_back(describeStep(step));
+  entry["answer"] = answer.text;
+  entry["steps"] = std::move(steps);
+  entry["turns"] = answer.turns;
+  entry["blocked"] = std::ranges::any_of(answer.steps, wasBlocked);
+  return entry;
+}
+
+json::object describeSource(const std::string& name, const agent::Answer& answer) {
+  auto reads = [&](const Step& step) {
+    return isStatement(step) && std::ranges::contains(step.sources, name);
+  };
+  const Step* evidence =
+      lastOf(answer.steps, [&](const Step& step) { return reads(step) && gaveRows(step); });
+  const Step* failure = evidence ? nullptr : lastOf(answer.steps, reads);
+  json::object entry = evidenceOf(evidence);
+  entry["name"] = name;
+  entry["answer"] = evidence ? answer.text : "";
+  entry["error"] = failure ? json::value(failure->result.text) : json::value();
+  return entry;
+}
+
+} // namespace dbmcp::api

@@ -1,0 +1,17 @@
+// The agent's steps and answers, in the shapes of openapi.yaml.
+#pragma once
+
+#include "agent/answer.h"
+
+namespace dbmcp::api {
+
+/// A query, or an attempt at a statement through a tool that the agent does not have.
+bool isStatement(const agent::Step& step);
+bool wasBlocked(const agent::Step& step);
+
+json::object describeStep(const agent::Step& step);
+json::object describeAnswer(const agent::Answer& answer);
+/// With the last query that read the source.
+json::object describeSource(const std::string& name, const agent::Answer& answer);
+
+} // namespace dbmcp::api

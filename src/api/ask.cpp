@@ -1,0 +1,190 @@
+// Questions. One agent answers each from all of the caller's sources; the routes differ in how they tell it.
+#include "agent/agent.h"
+#include "agent/local_tools.h"
+#include "agent/model_choice.h"
+#include "api/answers.h"
+#include "api/models.h"
+#include "api/request.h"
+#include "base/text.h"
+
+#include <algorithm>
+
+namespace dbmcp::api {
+namespace {
+
+constexpr std::size_t longestText = 4000;
+constexpr std::size_t longestHistory = 12;
+
+std::string checkedLength(std::string text, std::string_view key) {
+  if (countCharacters(text) > longestText)
+    throw net::Refusal(422, fmt::format("`{}` may have at most {} characters.", key, longestText));
+  return text;
+}
+
+std::vector<agent::Utterance> historyIn(const json::object& body) {
+  const json::value* given = body.if_contains("history");
+  if (!given || given->is_null())
+    return {};
+  auto isMessage = [](const json::value& entry) {
+    auto role = entry.is_object() ? stringAt(entry.get_object(), "role") : std::nullopt;
+    return (role == "user" || role == "assistant") && stringAt(entry.get_object(), "content");
+  };
+  const json::array* entries = given->if_array();
+  if (!entries || entries->size() > longestHistory || !std::ranges::all_of(*entries, isMessage))
+    throw net::Refusal(422,
+                       fmt::format("`history` must be an array of at most {} objects, each with a `role` "
+                                   "of user or assistant, and its `content`.",
+                                   longestHistory));
+  std::vector<agent::Utterance> history;
+  for (const json::value& entry : *entries)
+    history.push_back({std::string(entry.at("role").get_string()),
+                       checkedLength(std::string(entry.at("content").get_string()), "content")});
+  return history;
+}
+
+struct Telling {
+  bool streaming = false;
+  bool bySource = false;
+};
+
+class Inquiry final : agent::Listener {
+public:
+  Inquiry(Request& request, Telling telling) : request_(request), telling_(telling) {}
+
+  void run() {
+    json::object body = request_.body();
+    std::string question = checkedLength(requiredTextIn(body, "question"), "question");
+    std::vector<agent::Utterance> history = historyIn(body);
+    try {
+      agent::chooseModel(*settings_);
+    } catch (const Error& error) {
+      throw net::Refusal(503, settings_->redact(error.what()));
+    }
+    agent::LocalTools tools(request_.toolbox, request_.caller());
+    try {
+      conclude(answerOf({question}, history, tools));
+    } catch (const Error& error) {
+      std::string detail = settings_->redact(error.what());
+      if (!telling_.streaming)
+        throw net::Refusal(502, detail);
+      send("err", {{"kind", nameOf(error.failure())}, {"detail", detail}});
+    }
+    if (telling_.streaming)
+      request_.http.endEvents();
+  }
+
+private:
+  agent::Answer answerOf(const agent::Question& question, std::span<const agent::Utterance> history,
+                         agent::Tools& tools) {
+    const std::stop_token& stop = request_.call().stop;
+    try {
+      request_.models.lend(*settings_, *this, stop, [&](llm::Model& model) {
+        modelName_ = model.name();
+        agent::Agent agent(model, tools, *this, static_cast<int>(settings_->maxTurns));
+        agent.resume(history);
+        soFar_ = agent.ask(question, stop);
+      });
+    } catch (const Error& error) {
+      // That the guard stopped every attempt is an answer, and the attempts are worth showing.
+      if (error.failure() != Failure::Refused || soFar_.steps.empty() || !wasBlocked(soFar_.steps.back()))
+        throw;
+      soFar_.text = error.what();
+    }
+    return std::move(soFar_);
+  }
+
+  void conclude(const agent::Answer& answer) {
+    json::object whole = telling_.bySource ? bySource(answer) : describeAnswer(answer);
+    whole["elapsed_ms"] = (Clock::now() - start_) / std::chrono::milliseconds(1);
+    whole["model"] = modelName_;
+    if (telling_.streaming)
+      send("done", std::move(whole));
+    else
+      request_.reply(whole);
+  }
+
+  json::object bySource(const agent::Answer& answer) {
+    sendPlan();
+    json::array sources;
+    for (const std::string& name : planned_) {
+      json::object entry = describeSource(name, answer);
+      send("source_done", {{"source", name},
+                           {"answer", entry.at("answer")},
+                           {"query", entry.at("query")},
+                           {"row_count", entry.at("row_count")},
+                           {"error", entry.at("error")}});
+      sources.push_back(std::move(entry));
+    }
+    if (sources.size() > 1)
+      send("synthesizing", {});
+    return {{"answer", answer.text}, {"planned_sources", arrayOf(planned_)}, {"sources", std::move(sources)}};
+  }
+
+  /// The plan is what the model's calls show it to be, so it is told again whenever it has grown.
+  void sendPlan() {
+    if (!telling_.bySource || told_ == planned_.size())
+      return;
+    send("plan", {{"sources", arrayOf(planned_)}});
+    for (const std::string& name : std::span(planned_).subspan(told_.value_or(0)))
+      send("source_start", {{"source", name}});
+    told_ = planned_.size();
+  }
+
+  void send(std::string_view event, json::object data) const {
+    data["event"] = event;
+    if (telling_.streaming)
+      request_.http.sendEvent(toJson(data), event);
+  }
+
+  /// By source, nothing comes before the plan, and each event names the source that was read last.
+  void progress(std::string_view event, json::object data) const {
+    if (telling_.bySource && !told_)
+      return;
+    if (telling_.bySource)
+      data.emplace("source", planned_.empty() ? json::value() : json::value(planned_.back()));
+    send(event, std::move(data));
+  }
+
+  void onTurn() override { progress("thinking", {{"turn", ++soFar_.turns}, {"status", "Thinking"}}); }
+  void onText(std::string_view piece) override {
+    progress("text", {{"turn", soFar_.turns}, {"text", piece}});
+  }
+  void onNotice(std::string_view notice) override { progress("notice", {{"detail", notice}}); }
+  void onRemark(std::string_view /*text*/) override {}
+
+  void onCall(const agent::Step& step) override {
+    for (const std::string& name : step.sources)
+      if (isStatement(step) && !std::ranges::contains(planned_, name))
+        planned_.push_back(name);
+    if (!telling_.bySource)
+      send("call", {{"turn", step.turn}, {"tool", step.tool}, {"arguments", step.arguments}});
+  }
+
+  void onResult(const agent::Step& step) override {
+    if (!isStatement(step))
+      return;
+    soFar_.steps.push_back(step);
+    sendPlan();
+    json::object data = describeStep(step);
+    std::string kind(data.at("kind").get_string());
+    progress(kind, std::move(data));
+  }
+
+  Request& request_;
+  Telling telling_;
+  std::shared_ptr<const Settings> settings_ = request_.toolbox.settings();
+  Clock::time_point start_ = Clock::now();
+  std::string modelName_;
+  agent::Answer soFar_;
+  std::vector<std::string> planned_;
+  std::optional<std::size_t> told_; ///< How many of those the last plan named.
+};
+
+} // namespace
+
+void ask(Request& request) { Inquiry(request, {}).run(); }
+void askStreaming(Request& request) { Inquiry(request, {.streaming = true}).run(); }
+void askBySource(Request& request) { Inquiry(request, {.bySource = true}).run(); }
+void askBySourceStreaming(Request& request) { Inquiry(request, {.streaming = true, .bySource = true}).run(); }
+
+} // namespace dbmcp::api

@@ -1,0 +1,166 @@
+// What people teach the server: examples and corrections. A caller can change only what they can see.
+#include "api/request.h"
+#include "knowledge/passages/examples.h"
+#include "tools/workspace.h"
+
+namespace dbmcp::api {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t mostSuggestions = 6;
+
+net::Refusal missing(std::string_view what, std::string_view id) {
+  return {404, fmt::format("There is no {} '{}'.", what, abbreviate(id, 100))};
+}
+
+json::object describe(const SavedExample& example) {
+  return {{"id", example.id.empty() ? json::value() : json::value(example.id)},
+          {"database", example.database},
+          {"question", example.question},
+          {"sql", example.sql}};
+}
+
+struct Offer {
+  std::vector<SavedExample> examples;
+  std::vector<std::string> questions;
+};
+
+/// What each source that is up has to offer. One without examples suggests a look at its first tables.
+std::vector<Offer> offers(Request& request) {
+  std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
+  std::vector<SavedExample> saved = ExamplesFile(workspace->settings()).read();
+  std::vector<Offer> all;
+  for (const auto& [source, schema, trouble] : survey(workspace->sources.all(), request.call(), 1min)) {
+    if (trouble)
+      continue;
+    Offer& offer = all.emplace_back(
+        examplesFor(*source, *schema, saved, workspace->profiles.at(source).current().profile.get()));
+    for (const SavedExample& example : offer.examples)
+      offer.questions.push_back(example.question);
+    for (const Table& table : schema->catalog().tables() | std::views::take(offer.examples.empty() ? 3 : 0))
+      offer.questions.push_back(fmt::format("What is in {}?", schema->nameOf(table.path)));
+  }
+  return all;
+}
+
+json::object describe(const Correction& correction) {
+  return {{"id", correction.id},
+          {"correction", correction.text},
+          {"database", correction.database},
+          {"tables", arrayOf(correction.tables)},
+          {"columns", arrayOf(correction.columns)},
+          {"keywords", arrayOf(correction.keywords)},
+          {"author", correction.author},
+          {"created_at", correction.createdAt},
+          {"pending", correction.pending}};
+}
+
+/// The corrections, for a caller who may change the one that `id` names.
+CorrectionsFile fileForReview(Request& request, std::string_view id) {
+  request.toolbox.require(request.caller(), Right::ApproveCorrections);
+  std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
+  if (!std::ranges::contains(workspace->corrections.all(true, request.call()), id, &Correction::id))
+    throw missing("correction", id);
+  return CorrectionsFile(workspace->settings());
+}
+
+void replyWithCorrection(Request& request, std::string_view id) {
+  std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
+  std::vector<Correction> all = CorrectionsFile(workspace->settings()).read();
+  auto found = std::ranges::find(all, id, &Correction::id);
+  if (found == all.end())
+    throw missing("correction", id);
+  json::object entry = describe(*found);
+  entry["notes"] = arrayOf(workspace->corrections.slipsOf(*found, request.call()));
+  request.reply(entry);
+}
+
+} // namespace
+
+void listExamples(Request& request) {
+  std::vector<Offer> all = offers(request);
+  json::array examples;
+  for (const Offer& offer : all)
+    for (const SavedExample& example : offer.examples)
+      examples.push_back(describe(example));
+  // The sources take turns, so that the first does not fill the list.
+  std::vector<std::string> suggestions;
+  for (std::size_t round = 0; round < mostSuggestions; ++round)
+    for (const Offer& offer : all)
+      if (round < offer.questions.size() && suggestions.size() < mostSuggestions &&
+          !std::ranges::contains(suggestions, offer.questions[round]))
+        suggestions.push_back(offer.questions[round]);
+  request.reply(json::object{{"examples", std::move(examples)}, {"suggestions", arrayOf(suggestions)}});
+}
+
+void saveExample(Request& request) {
+  request.toolbox.require(request.caller(), Right::ApproveCorrections);
+  json::object body = request.body();
+  std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
+  request.reply(describe(tryAndSave({.database = textIn(body, "database").value_or(""),
+                                     .question = requiredTextIn(body, "question"),
+                                     .sql = requiredTextIn(body, "sql")},
+                                    workspace->sources, request.call())));
+}
+
+void removeExample(Request& request) {
+  request.toolbox.require(request.caller(), Right::ApproveCorrections);
+  auto hasIt = [&](const Offer& offer) {
+    return std::ranges::contains(offer.examples, request.id, &SavedExample::id);
+  };
+  if (request.id.empty() || std::ranges::none_of(offers(request), hasIt))
+    throw missing("saved example", request.id);
+  ExamplesFile(request.toolbox.workspace(request.caller())->settings()).remove({&request.id, 1});
+  request.reply(json::object{{"removed", request.id}});
+}
+
+void listCorrections(Request& request) {
+  bool reviewing = request.toolbox.may(request.caller(), Right::ApproveCorrections);
+  json::array corrections;
+  for (const Correction& correction :
+       request.toolbox.workspace(request.caller())->corrections.all(reviewing, request.call()))
+    corrections.push_back(describe(correction));
+  request.reply(json::object{{"corrections", std::move(corrections)}});
+}
+
+void addCorrection(Request& request) {
+  request.toolbox.require(request.caller(), Right::SaveCorrections);
+  json::object body = request.body();
+  Correction correction{.text = requiredTextIn(body, "correction"),
+                        .database = textIn(body, "database").value_or(""),
+                        .tables = textsIn(body, "tables").value_or(std::vector<std::string>()),
+                        .columns = textsIn(body, "columns").value_or(std::vector<std::string>()),
+                        .keywords = textsIn(body, "keywords").value_or(std::vector<std::string>())};
+  std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
+  if (!correction.database.empty())
+    correction.database = workspace->sources.named(correction.database).name();
+  Correction saved = workspace->corrections.save(std::move(correction), request.call()).correction;
+  if (saved.pending && request.toolbox.may(request.caller(), Right::ApproveCorrections))
+    CorrectionsFile(workspace->settings()).approve({&saved.id, 1});
+  replyWithCorrection(request, saved.id);
+}
+
+void approveCorrection(Request& request) {
+  constexpr std::string_view action = "/approve";
+  if (!request.id.ends_with(action))
+    throw net::Refusal(405, "This path takes PATCH, DELETE.", {{"Allow", "PATCH, DELETE"}});
+  std::string id = request.id.substr(0, request.id.size() - action.size());
+  fileForReview(request, id).approve({&id, 1});
+  replyWithCorrection(request, id);
+}
+
+void editCorrection(Request& request) {
+  json::object body = request.body();
+  CorrectionsFile::Edit edit{textIn(body, "correction").transform(request.toolbox.settings()->redact),
+                             textsIn(body, "tables"), textsIn(body, "columns"), textsIn(body, "keywords")};
+  fileForReview(request, request.id).edit(request.id, edit);
+  replyWithCorrection(request, request.id);
+}
+
+void removeCorrection(Request& request) {
+  fileForReview(request, request.id).remove({&request.id, 1});
+  request.reply(json::object{{"removed", request.id}});
+}
+
+} // namespace dbmcp::api

@@ -1,0 +1,44 @@
+// Files that last only as long as one request. Failures are Failure::Unavailable.
+#pragma once
+
+#include "base/files.h"
+
+#include <fstream>
+
+namespace dbmcp::api {
+
+/// A new folder that only its owner can enter. It is removed with all that is in it, unless it is kept.
+class ScratchFolder {
+public:
+  explicit ScratchFolder(const fs::path& parent);
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const fs::path& path() const { return path_; }
+  void keep() { kept_ = true; }
+
+private:
+  fs::path path_;
+  bool kept_ = false;
+};
+
+class FileWriter {
+public:
+  explicit FileWriter(fs::path path);
+
+  const fs::path& path() const { return path_; }
+  std::size_t size() const { return size_; }
+
+  void append(std::string_view bytes);
+  void close();
+
+private:
+  void check() const;
+
+  fs::path path_;
+  std::ofstream file_;
+  std::size_t size_ = 0;
+};
+
+} // namespace dbmcp::api

@@ -1,0 +1,163 @@
+// The sources with their schemas, and files that are uploaded to become sources.
+#include "api/request.h"
+#include "api/scratch.h"
+#include "tools/workspace.h"
+
+namespace dbmcp::api {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t mostUploads = 100;
+constexpr std::size_t longestStem = 60;
+/// A database file is not among them: its views could name any file or function.
+constexpr std::string_view uploadExtensions = ".csv .tsv .parquet .json .jsonl .ndjson .xlsx .xls";
+
+fs::path uploadsFolder(const Settings& settings) { return settings.stateDir / "uploads"; }
+
+bool wasUploaded(const Source& source, const Settings& whole) {
+  return !source.settings().path.empty() && liesWithin(source.settings().path, uploadsFolder(whole));
+}
+
+json::array foreignKeysOf(const Table& table, const SchemaView& schema) {
+  json::array keys;
+  for (const ForeignKey& key : table.foreignKeys)
+    for (const auto& [from, to] : std::views::zip(key.columns, key.referenced))
+      keys.emplace_back(
+          fmt::format("{}.{} -> {}.{}", schema.nameOf(table.path), from, schema.nameOf(key.table), to));
+  return keys;
+}
+
+json::object describe(const Table& table, const Meanings& meanings) {
+  const SchemaView& schema = meanings.schema();
+  json::array columns;
+  for (const Column& column : table.columns) {
+    json::object entry{{"name", column.name},
+                       {"type", column.type},
+                       {"nullable", column.nullable},
+                       {"pk", column.primaryKey}};
+    if (std::string quoted = sql::spell(column.name, schema.dialect()); quoted != column.name)
+      entry["quoted"] = quoted;
+    if (std::string description = meanings.describe(table, column); !description.empty())
+      entry["description"] = description;
+    columns.push_back(std::move(entry));
+  }
+  return {{"name", schema.nameOf(table.path)},
+          {"quoted", schema.spellingOf(table.path)},
+          {"kind", table.kind},
+          {"description", meanings.describe(table)},
+          {"row_count", table.estimatedRows ? json::value(*table.estimatedRows) : json::value()},
+          {"columns", std::move(columns)},
+          {"foreign_keys", foreignKeysOf(table, schema)}};
+}
+
+json::object describe(const Sighting& sighting, Workspace& workspace, Request& request) {
+  const Source& source = *sighting.source;
+  auto now = std::chrono::system_clock::now().time_since_epoch();
+  json::object entry{{"name", source.name()},
+                     {"engine", source.settings().engine},
+                     {"dialect", lower(source.dialect().name)},
+                     {"description", source.settings().description},
+                     {"health", sighting.trouble ? "unavailable" : "ok"},
+                     {"uploaded", wasUploaded(source, *request.toolbox.settings())},
+                     {"captured_at", now / 1s}};
+  json::array tables;
+  if (sighting.trouble) {
+    entry["error"] = *sighting.trouble;
+  } else {
+    Meanings meanings = workspace.invoke({}, request.call(), [&](const Invocation& invocation) {
+      return invocation.meanings(source, *sighting.schema);
+    });
+    if (source.settings().description.empty())
+      entry["description"] = meanings.profile().description;
+    for (const Table& table : sighting.schema->catalog().tables())
+      tables.push_back(describe(table, meanings));
+  }
+  entry["tables"] = std::move(tables);
+  return entry;
+}
+
+/// With `only` empty, all of them.
+json::array describeSources(Request& request, std::string_view only = {}) {
+  std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
+  std::vector<Source*> sources =
+      only.empty() ? workspace->sources.all() : std::vector{&workspace->sources.named(only)};
+  json::array entries;
+  for (const Sighting& sighting : survey(sources, request.call()))
+    entries.push_back(describe(sighting, *workspace, request));
+  return entries;
+}
+
+/// Nothing is left of the sender's name that a path, a glob or a query could read as more than a name.
+std::string safeFileName(std::string_view sent) {
+  fs::path name(sent.substr(sent.find_last_of("/\\") + 1));
+  std::string extension = lower(name.extension().string());
+  if (!std::ranges::contains(split(uploadExtensions, ' '), extension))
+    throw net::Refusal(
+        422, fmt::format("`name` must be the file's name, and end in one of {}.", uploadExtensions));
+  std::string stem(firstCharacters(name.stem().string(), longestStem));
+  std::ranges::replace_if(
+      stem, [](char c) { return !isWordCharacter(c) && static_cast<unsigned char>(c) < 128; }, '_');
+  return stem + extension;
+}
+
+} // namespace
+
+void showSchema(Request& request) {
+  json::array entries = describeSources(request);
+  if (entries.size() == 1) {
+    if (auto trouble = stringAt(entries.front().get_object(), "error"))
+      throw Error(Failure::Unavailable, "{}", *trouble);
+    request.reply(entries.front());
+    return;
+  }
+  json::object byName;
+  for (json::value& entry : entries) {
+    std::string name(entry.at("name").get_string());
+    byName[name] = std::move(entry);
+  }
+  request.reply(byName);
+}
+
+void listSources(Request& request) { request.reply(json::object{{"sources", describeSources(request)}}); }
+
+void upload(Request& request) {
+  request.toolbox.require(request.caller(), Right::Upload);
+  std::shared_ptr<const Settings> settings = request.toolbox.settings();
+  std::string name = safeFileName(request.http.parameter("name").value_or(""));
+  if (std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
+      std::cmp_greater_equal(
+          std::ranges::count_if(workspace->sources.all(),
+                                [&](const Source* source) { return wasUploaded(*source, *settings); }),
+          mostUploads))
+    throw Error(Failure::Refused, "There are {} uploads, which is the limit. Remove one first.", mostUploads);
+
+  ScratchFolder folder(uploadsFolder(*settings));
+  FileWriter file(folder.path() / name);
+  request.http.receiveBody(settings->maxUploadBytes, [&](std::string_view bytes) { file.append(bytes); });
+  file.close();
+  std::string source;
+  try {
+    source = request.toolbox.addSource(file.path(), request.call());
+  } catch (const Error& error) {
+    throw Error(Failure::Invalid, "{}", replaceAll(error.what(), folder.path().string() + '/', ""));
+  }
+  folder.keep();
+  request.reply(describeSources(request, source).front());
+}
+
+void removeUpload(Request& request) {
+  request.toolbox.require(request.caller(), Right::Upload);
+  std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
+  auto isIt = [&](const Source* source) {
+    return equalsIgnoringCase(source->name(), request.id) &&
+           wasUploaded(*source, *request.toolbox.settings());
+  };
+  if (std::ranges::none_of(workspace->sources.all(), isIt))
+    throw net::Refusal(404, fmt::format("No uploaded source is named '{}'.", abbreviate(request.id, 100)));
+  if (std::optional<fs::path> file = request.toolbox.dropSource(request.id, request.call()))
+    fs::remove_all(file->parent_path());
+  request.reply(json::object{{"removed", request.id}});
+}
+
+} // namespace dbmcp::api

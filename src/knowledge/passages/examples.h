@@ -1,0 +1,17 @@
+// Example queries as they concern the sources: which are a source's, and saving one that runs.
+#pragma once
+
+#include "knowledge/passages/examples_file.h"
+#include "knowledge/profile.h"
+#include "query/sources.h"
+
+namespace dbmcp {
+
+/// The saved ones that are about the source, then its profile's, which have no id. None names what is hidden.
+std::vector<SavedExample> examplesFor(const Source& source, const SchemaView& schema,
+                                      std::span<const SavedExample> saved, const Profile* profile);
+
+/// Throws if its query fails. Returns it with its id and its source's name.
+SavedExample tryAndSave(SavedExample example, const Sources& sources, const Call& call);
+
+} // namespace dbmcp
