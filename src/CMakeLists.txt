@@ -2,6 +2,8 @@
 add_subdirectory(base)
 add_subdirectory(net)
 add_subdirectory(config)
+add_subdirectory(valkey)
+add_subdirectory(auth)
 add_subdirectory(mcp)
 add_subdirectory(schema)
 add_subdirectory(sql)

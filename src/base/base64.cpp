@@ -1,6 +1,7 @@
 #include "base/base64.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <openssl/evp.h>
 
@@ -24,6 +25,14 @@ std::string fromBase64(std::string_view text) {
   if (count < 0)
     throw Error(Failure::Invalid, "A value that should be in Base64 is not.");
   return {out.begin(), out.begin() + count};
+}
+
+std::string toBase64Url(std::string_view bytes) {
+  return replaceAll(replaceAll(replaceAll(toBase64(bytes), "+", "-"), "/", "_"), "=", "");
+}
+
+std::string fromBase64Url(std::string_view text) {
+  return fromBase64(replaceAll(replaceAll(text, "-", "+"), "_", "/").append((4 - text.size() % 4) % 4, '='));
 }
 
 } // namespace dbmcp

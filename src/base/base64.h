@@ -11,4 +11,8 @@ std::string toBase64(std::string_view bytes);
 /// Throws Failure::Invalid.
 std::string fromBase64(std::string_view text);
 
+/// The form for URLs and tokens: `-` and `_` for `+` and `/`, and no padding.
+std::string toBase64Url(std::string_view bytes);
+std::string fromBase64Url(std::string_view text);
+
 } // namespace dbmcp

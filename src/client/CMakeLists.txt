@@ -1,1 +1,1 @@
-dbmcp_library(client agent config mcp external::edit)
+dbmcp_library(client agent auth config mcp external::edit)

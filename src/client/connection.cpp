@@ -1,6 +1,8 @@
 #include "client/connection.h"
 
+#include "auth/oauth_client.h"
 #include "base/error.h"
+#include "mcp/channel.h"
 #include "net/http_client.h"
 
 namespace dbmcp::client {
@@ -15,6 +17,8 @@ Command serverCommand(const Settings& settings) {
 }
 
 std::string urlOf(const Settings& settings) {
+  if (!settings.publicUrl.empty())
+    return settings.publicUrl + (settings.publicUrl.ends_with('/') ? "mcp" : "/mcp");
   const std::string& host = settings.host;
   return fmt::format("http://{}:{}/mcp", host.contains(':') ? '[' + host + ']' : host, settings.port);
 }
@@ -23,14 +27,28 @@ std::string urlOf(const Settings& settings) {
 std::string tokenFor(const Settings& settings) {
   if (settings.noAuth)
     return "";
-  return net::isLoopback(urlOf(settings)) ? httpToken(settings) : settings.authToken;
+  if (!settings.authToken.empty())
+    return settings.authToken;
+  std::string kept = auth::OAuthClient(settings, urlOf(settings)).keptToken();
+  return kept.empty() && net::isLoopback(urlOf(settings)) ? httpToken(settings) : kept;
+}
+
+void openBrowser(const std::string& url) {
+#ifdef __APPLE__
+  constexpr const char* usual = "open";
+#else
+  constexpr const char* usual = "xdg-open";
+#endif
+  const char* chosen = std::getenv("BROWSER"); // NOLINT(concurrency-mt-unsafe): nothing sets a variable.
+  if (std::optional<fs::path> program = findProgram(chosen && *chosen ? chosen : usual))
+    Process({.arguments = {program->string(), url}, .errorFile = "/dev/null", .detached = true});
 }
 
 } // namespace
 
 Connection::Connection(const Settings& settings, Console& console, const std::stop_token& stop)
     : settings_(settings), console_(console) {
-  patiently(stop, [&](const std::stop_token& limited) {
+  signedIn(stop, [&](const std::stop_token& limited) {
     open(limited);
     for (mcp::ListedTool& tool : client_.value().listTools(limited))
       tools_.push_back(
@@ -45,18 +63,18 @@ void Connection::open(const std::stop_token& stop) {
 
 mcp::Client Connection::connectOrStart(const std::stop_token& stop) {
   std::string url = urlOf(settings_);
-  std::string token = tokenFor(settings_);
-  for (httpServer_.reset();;) {
+  token_ = tokenFor(settings_);
+  for (bool started = false;;) {
     try {
-      mcp::Client client = mcp::Client::connect(url, token, stop);
+      mcp::Client client = mcp::Client::connect(url, token_, stop);
       if (!httpServer_ && !settings_.sources.empty())
         console_.say(fmt::format("Using the server at {}, with its own sources and limits.", url));
       return client;
     } catch (const Error& error) {
-      if (error.failure() != Failure::Unavailable || !net::isLoopback(url))
+      if (error.failure() != Failure::Unavailable || !net::isLoopback(url) || !settings_.publicUrl.empty())
         throw;
     }
-    if (!httpServer_)
+    if (!std::exchange(started, true))
       httpServer_.emplace(serverCommand(settings_));
     if (auto status = httpServer_->wait(std::chrono::milliseconds(20)))
       throw Error(Failure::Unavailable,
@@ -96,12 +114,34 @@ agent::ToolResult Connection::send(std::string_view name, const json::object& ar
                                    const std::stop_token& stop) {
   mcp::ToolResult result;
   std::scoped_lock lock(mutex_);
-  patiently(stop, [&](const std::stop_token& limited) {
+  signedIn(stop, [&](const std::stop_token& limited) {
     if (!client_)
       open(limited);
     result = client_.value().callTool(name, arguments, {.meta = std::move(meta), .stop = limited});
   });
   return {std::move(result.text), result.isError};
+}
+
+void Connection::signedIn(const std::stop_token& stop,
+                          const std::function<void(const std::stop_token&)>& work) {
+  try {
+    patiently(stop, work);
+    return;
+  } catch (const mcp::Unauthorized& refusal) {
+    if (!settings_.authToken.empty() || !auth::offersOAuth(refusal.challenge()))
+      throw;
+    client_.reset();
+    auth::OAuthClient(settings_, urlOf(settings_))
+        .renew(
+            token_, refusal.challenge(),
+            [&](const std::string& url) {
+              console_.say(
+                  fmt::format("To sign in, open this address in a browser on this machine:\n{}", url));
+              openBrowser(url);
+            },
+            stop);
+  }
+  patiently(stop, work);
 }
 
 void Connection::patiently(const std::stop_token& stop,

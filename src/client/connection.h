@@ -30,6 +30,8 @@ private:
   mcp::Client connectOrStart(const std::stop_token& stop);
   agent::ToolResult send(std::string_view name, const json::object& arguments, json::object meta,
                          const std::stop_token& stop);
+  /// Does `work` patiently; and again after signing in, if the server asks for OAuth.
+  void signedIn(const std::stop_token& stop, const std::function<void(const std::stop_token&)>& work);
   /// Over HTTP, the token that `work` gets is also stopped when the server has taken too long.
   void patiently(const std::stop_token& stop, const std::function<void(const std::stop_token&)>& work);
 
@@ -37,6 +39,7 @@ private:
   Console& console_;
   std::mutex mutex_;
   AlarmClock clock_;
+  std::string token_;
   std::optional<Process> httpServer_;
   std::optional<mcp::Client> client_; ///< Empty after the server was lost; the next call opens another.
   std::vector<agent::Tool> tools_;

@@ -44,6 +44,7 @@ public:
       noteSecrets(source.address, settings_.redact);
     }
     bindRoles();
+    bindAccounts();
     noteMisspeltVariables();
     return std::move(settings_);
   }
@@ -123,6 +124,20 @@ private:
            settings_.transport == "http" && isFound("transport") && isFound("host") &&
                settings_.host != "127.0.0.1" && settings_.host != "localhost",
            "open the server to whoever wrote it");
+    // A named file may take a value from a found one, as in `password: ${MCP_PASSWORD}`.
+    auto isUnasked = [&](std::string_view key) {
+      auto written = file_.values.find(key);
+      return isFound(key) &&
+             !(named_ && written != file_.values.end() && written->second.text == given_.at(key).text);
+    };
+    for (std::string_view key :
+         {"username", "password", "signing_key", "sign_in_life", "public_url", "oauth_issuer",
+          "oauth_audience", "oauth_scope", "oauth_role_claim", "oauth_public_client_id"})
+      forbid(key, isUnasked(key), "change who can sign in");
+    bool shared = admitsOthers(settings_) || !file_.accounts.tokens.empty() || !file_.accounts.users.empty();
+    for (std::string_view key : {"auth_token", "state_dir"})
+      forbid(key, shared && isUnasked(key), "choose the operator's token on a server that others sign in to");
+    forbid("valkey_url", isUnasked("valkey_url"), "send results and logouts to another address");
     forbid("chdb_library", true, "load a program");
     forbid("anthropic_base_url", isTrusted("anthropic_api_key"), "send your key to another address");
     forbid("embeddings_url", isTrusted("embeddings_api_key"), "send your key to another address");
@@ -272,6 +287,23 @@ private:
       settings_.roles = std::make_shared<const Roles>(file_.roles);
   }
 
+  void bindAccounts() {
+    const auto& [tokens, users] = file_.accounts;
+    for (const auto* section : {&tokens, &users})
+      for (const Account& account : *section)
+        settings_.redact.add(account.secret);
+    if (!tokens.empty() || !users.empty())
+      settings_.accounts = std::make_shared<const Accounts>(file_.accounts);
+    checkSignIn(settings_);
+    if (settings_.cacheLife.count() > 0 && settings_.valkeyUrl.empty())
+      throw Error(Failure::Invalid, "The result cache lives in Valkey. Set MCP_VALKEY_URL too.");
+    if (!settings_.valkeyUrl.empty() && settings_.signingKey.empty() &&
+        (!users.empty() || !settings_.username.empty()))
+      settings_.warnings.emplace_back(
+          "Without MCP_SIGNING_KEY, a sign-in is good only on replicas that share "
+          "this one's state folder.");
+  }
+
   /// Other programs have variables that start with MCP_, so a near miss is no error.
   void noteMisspeltVariables() {
     for (const auto& [name, value] : variables_.all()) {
@@ -315,17 +347,7 @@ bool namesLocalModel(std::string_view model) {
 fs::path httpTokenFile(const Settings& settings) { return settings.stateDir / "token"; }
 
 std::string httpToken(const Settings& settings) {
-  if (!settings.authToken.empty())
-    return settings.authToken;
-  fs::path file = httpTokenFile(settings);
-  if (!isFile(file)) {
-    createPrivateFolder(settings.stateDir);
-    createFile(file, "dbmcp1_" + randomToken() + '\n');
-  }
-  std::string token(trim(dbmcp::readFile(file, 4096)));
-  if (token.empty())
-    throw Error(Failure::Invalid, "{} is empty. Delete it, and a new token will be made.", file.string());
-  return token;
+  return settings.authToken.empty() ? keptSecret(httpTokenFile(settings)) : settings.authToken;
 }
 
 } // namespace dbmcp

@@ -1,6 +1,7 @@
 #include "config/settings_file.h"
 
 #include "base/text.h"
+#include "config/accounts_file.h"
 #include "config/settings_table.h"
 #include "config/yaml_file.h"
 
@@ -103,6 +104,8 @@ public:
         result.sources = sources(entry.value);
       else if (entry.key == "roles")
         result.roles = roles(entry.value);
+      else if (entry.key == "tokens" || entry.key == "users")
+        readAccounts(result.accounts, file_, entry, trusted_, variables_);
       else if (entry.key == "version")
         checkVersion(entry);
       else if (Given given = setting(entry); !given.text.empty())
@@ -142,7 +145,7 @@ private:
   Given setting(const Entry& entry) const {
     auto found = std::ranges::find(settingsTable(), entry.key, &Setting::key);
     if (found == settingsTable().end()) {
-      std::vector<std::string> keys{"sources", "roles", "version"};
+      std::vector<std::string> keys{"sources", "roles", "tokens", "users", "version"};
       for (const Setting& known : settingsTable())
         keys.emplace_back(known.key);
       bool ofSource = std::ranges::contains(sourceKeys, entry.key, &SourceKey::key);

@@ -1,6 +1,7 @@
 // `db-mcp.yaml`: settings by their keys, and sources with their permissions.
 #pragma once
 
+#include "config/accounts.h"
 #include "config/roles.h"
 #include "config/variables.h"
 
@@ -18,6 +19,7 @@ struct SettingsFile {
   std::map<std::string, Given, std::less<>> values; ///< By key.
   std::vector<SourceSettings> sources;
   Roles roles;
+  Accounts accounts;
 };
 
 SettingsFile readSettingsFile(const fs::path& path, bool trusted, const Variables& variables);

@@ -94,6 +94,35 @@ constexpr auto table = std::to_array<Setting>({
     {"--max-download-bytes", "MCP_MAX_DOWNLOAD_BYTES", "max_download_bytes", &Settings::maxDownloadBytes, Server, "1073741824",
      "The most bytes in a downloaded result, counted as text; 0 turns downloads off"},
 
+    {"--username", "MCP_USERNAME", "username", &Settings::username, Server, "",
+     "A user who signs in at /api/login, with the operator's rights"},
+    {"", "MCP_PASSWORD", "password", &Settings::password, Server, "",
+     "That user's password, or its hash"},
+    {"", "MCP_SIGNING_KEY", "signing_key", &Settings::signingKey, Server, "",
+     "Signs the tokens of /api/login, so replicas need the same; without it, one is generated"},
+    {"--sign-in-life", "MCP_SIGN_IN_LIFE", "sign_in_life", &Settings::signInLife, Server, "43200",
+     "Seconds for which a token from /api/login is good"},
+    {"--public-url", "MCP_PUBLIC_URL", "public_url", &Settings::publicUrl, Server, "",
+     "Where clients reach the server, without /mcp; without it, where it listens"},
+    {"--oauth-issuer", "MCP_OAUTH_ISSUER", "oauth_issuer", &Settings::oauthIssuer, Server, "",
+     "The OAuth provider whose access tokens are accepted"},
+    {"--oauth-audience", "MCP_OAUTH_AUDIENCE", "oauth_audience", &Settings::oauthAudience, Server, "",
+     "The audience that a token must have; without it, the public URL and /mcp"},
+    {"--oauth-scope", "MCP_OAUTH_SCOPE", "oauth_scope", &Settings::oauthScope, Server, "mcp:tools",
+     "The scopes that a token must have, with spaces between"},
+    {"--oauth-role-claim", "MCP_OAUTH_ROLE_CLAIM", "oauth_role_claim", &Settings::oauthRoleClaim, Server, "",
+     "The claim that names the caller's role; without it, roles"},
+    {"--oauth-client-id", "MCP_OAUTH_CLIENT_ID", "oauth_client_id", &Settings::oauthClientId, Server, "",
+     "The server's own client at the provider, to introspect opaque tokens"},
+    {"", "MCP_OAUTH_CLIENT_SECRET", "oauth_client_secret", &Settings::oauthClientSecret, Server, "",
+     "Its secret"},
+    {"--oauth-public-client-id", "MCP_OAUTH_PUBLIC_CLIENT_ID", "oauth_public_client_id", &Settings::oauthPublicClientId, Server, "",
+     "The client, without a secret, that the page and the terminal sign in with"},
+    {"", "MCP_VALKEY_URL", "valkey_url", &Settings::valkeyUrl, Server, "",
+     "The Valkey or Redis server that replicas share"},
+    {"--cache-life", "MCP_CACHE_LIFE", "cache_life", &Settings::cacheLife, Server, "0",
+     "Seconds for which a result is kept in Valkey and given again; 0 is no cache"},
+
     {"--http-timeout", "MCP_TIMEOUT", "http_timeout", &Settings::httpTimeout, Client, "40",
      "Seconds that the client waits for a server over HTTP"},
     {"--format", "MCP_FORMAT", "format", &Settings::format, Client, "",
@@ -135,7 +164,9 @@ struct Assigner {
   void operator()(fs::path& field) const { field = resolvePath(text, folder); }
   void operator()(std::size_t& field) const { field = parseCount(text, setting.least, setting.most); }
   void operator()(bool& field) const { field = parseSwitch(text); }
-  void operator()(std::chrono::milliseconds& field) const { field = parseSeconds(text); }
+  void operator()(std::chrono::milliseconds& field) const {
+    field = text == "0" && setting.fallback == "0" ? std::chrono::milliseconds() : parseSeconds(text);
+  }
   void operator()(std::vector<std::string>& field) const {
     field.clear();
     for (std::string_view item : split(text, ','))

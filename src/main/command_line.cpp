@@ -57,6 +57,8 @@ public:
     doctor.add_option("SOURCE", line_.arguments.sources, sourceHelp);
     addSettings(doctor, Scope::Client);
 
+    add("hash-password", Command::HashPassword,
+        "Print a hash of a password, for `users` in the settings file");
     addCuration();
     for (CLI::App* command :
          {&add("index", Command::Index, "Index the data now, so that the first question need not wait"),

@@ -11,7 +11,18 @@
 namespace dbmcp {
 
 struct CommandLine {
-  enum class Command { Server, Client, Seed, Init, Doctor, Index, Describe, Corrections, Examples };
+  enum class Command {
+    Server,
+    Client,
+    Seed,
+    Init,
+    Doctor,
+    Index,
+    Describe,
+    Corrections,
+    Examples,
+    HashPassword
+  };
 
   Command command{};
   Arguments arguments;

@@ -8,6 +8,7 @@
 #include "setup/client_settings.h"
 #include "setup/doctor.h"
 #include "setup/index_command.h"
+#include "setup/password_command.h"
 
 #include <csignal>
 
@@ -54,6 +55,8 @@ int withSources(Command command, const Settings& settings) {
 int run(const CommandLine& line, Redactor& redact) {
   if (line.command == Command::Seed)
     return seed(line);
+  if (line.command == Command::HashPassword)
+    return runHashPassword();
   const Settings settings = loadSettings(line.arguments, processEnvironment(), fs::current_path());
   redact = settings.redact;
   if (line.command == Command::Client)

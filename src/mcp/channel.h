@@ -13,6 +13,19 @@ namespace dbmcp::mcp {
 
 inline constexpr std::size_t maxReplyBytes = 1U << 30U;
 
+/// HTTP's 401.
+class Unauthorized : public Error {
+public:
+  Unauthorized(std::string_view message, std::string_view challenge)
+      : Error(Failure::Refused, "{}", message), challenge_(std::make_shared<const std::string>(challenge)) {}
+
+  /// The WWW-Authenticate header.
+  const std::string& challenge() const { return *challenge_; }
+
+private:
+  std::shared_ptr<const std::string> challenge_;
+};
+
 class Channel {
 public:
   /// Gets each message that arrives, and returns true when it is the awaited response.

@@ -109,8 +109,11 @@ private:
     bool refused = response.status == 401 || response.status == 403 || response.status == 429;
     if (!refused && !error.empty())
       throw rpcErrorFrom(error);
-    throw Error(refused ? Failure::Refused : Failure::Invalid, "{} answered with HTTP status {}.{}{}",
-                address(), response.status, reason.empty() ? "" : " ", abbreviate(reason, 400));
+    std::string message = fmt::format("{} answered with HTTP status {}.{}{}", address(), response.status,
+                                      reason.empty() ? "" : " ", abbreviate(reason, 400));
+    if (response.status == 401)
+      throw Unauthorized(message, response.header("WWW-Authenticate").value_or(""));
+    throw Error(refused ? Failure::Refused : Failure::Invalid, "{}", message);
   }
 
   std::string url_;

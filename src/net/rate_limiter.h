@@ -4,6 +4,7 @@
 #include "base/alarm.h"
 
 #include <atomic>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -15,6 +16,10 @@ namespace dbmcp::net {
 /// A token bucket: a whole minute's allowance may be spent at once, and it comes back evenly.
 class RateLimiter {
 public:
+  /// Spends `cost` from a caller's bucket that is kept elsewhere, or else returns how long that must wait. A
+  /// negative cost gives back.
+  using SharedBucket = std::function<Clock::duration(std::string_view caller, Clock::duration cost)>;
+
   /// Zero allows everything.
   explicit RateLimiter(std::size_t perMinute) : perMinute_(perMinute) {}
 
@@ -24,7 +29,16 @@ public:
   std::size_t perMinute() const { return perMinute_; }
   void setPerMinute(std::size_t perMinute) { perMinute_ = perMinute; }
 
+  /// Takes back one request that was counted.
+  void refund(std::string_view caller);
+  /// From now on a request must be allowed there too. Call it before any other thread has the limiter.
+  void shareThrough(SharedBucket shared) { shared_ = std::move(shared); }
+
 private:
+  Clock::duration costOf(std::size_t requests) const;
+  Clock::duration spend(std::string_view caller, Clock::duration cost, Clock::time_point now);
+
+  SharedBucket shared_;
   std::atomic<std::size_t> perMinute_;
   std::mutex mutex_;
   std::map<std::string, Clock::time_point, std::less<>> fullAgainAt_;

@@ -1,1 +1,1 @@
-dbmcp_library(server api config mcp tools)
+dbmcp_library(server api auth config mcp tools)

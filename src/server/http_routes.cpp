@@ -18,11 +18,7 @@ namespace {
 
 using enum HttpRoute::Access;
 
-std::string_view bearerTokenOf(const net::HttpExchange& http) {
-  constexpr std::string_view scheme = "Bearer ";
-  std::string_view value = http.header("Authorization").value_or("");
-  return equalsIgnoringCase(value.substr(0, scheme.size()), scheme) ? trim(value.substr(scheme.size())) : "";
-}
+constexpr std::size_t mostWrongPasswords = 60;
 
 /// Counts a request, and throws if it is one too many.
 void pace(net::RateLimiter& limiter, std::string_view who, std::string_view what, std::string_view flag) {
@@ -47,9 +43,24 @@ std::vector<HttpRoute> HttpRoutes::table() {
     const Caller& caller = visit.caller.value();
     mcp::serveHttp(server_, visit.http, caller.name, caller.role, callers_);
   };
+  // Counted first and forgiven on success, or guesses past the limit would still be answered.
+  auto attempt = [this](void (SignIn::*signIn)(net::HttpExchange&)) {
+    return [this, signIn](const Visit& visit) {
+      pace(attempts_, visit.http.peer(), "failed sign-ins from an address", "--rate-limit, up to 60");
+      (signIn_.*signIn)(visit.http);
+      attempts_.refund(visit.http.peer());
+    };
+  };
   std::vector<HttpRoute> rows{
       {"", "/mcp", SelfCounted, mcp},
       {"", "/mcp/", SelfCounted, mcp},
+      {"GET", "/api/signin", Open, [this](const Visit& visit) { signIn_.listWays(visit.http); }},
+      {"POST", "/api/signin/oauth", Open, attempt(&SignIn::exchangeCode)},
+      {"POST", "/api/login", Open, attempt(&SignIn::logIn)},
+      // Not counted, so that a caller at their limit can still leave.
+      {"POST", "/api/logout", SelfCounted, [this](const Visit& visit) { signIn_.logOut(visit.http); }},
+      {"GET", "/.well-known/oauth-protected-resource*", Open,
+       [this](const Visit& visit) { signIn_.describeResource(visit.http); }},
       {"GET", "/healthz", Open, reportLiveness},
       {"GET", "/metrics", SignedIn,
        [this](const Visit& visit) {
@@ -66,11 +77,17 @@ std::vector<HttpRoute> HttpRoutes::table() {
   return rows;
 }
 
-HttpRoutes::HttpRoutes(const Settings& settings, Toolbox& toolbox, mcp::Server& server)
-    : settings_(settings), toolbox_(toolbox), server_(server) {
+HttpRoutes::HttpRoutes(const Settings& settings, Toolbox& toolbox, mcp::Server& server, std::string ownUrl)
+    : settings_(settings), toolbox_(toolbox), server_(server), signIn_(toolbox, std::move(ownUrl)) {
   checkAddressingSettings(settings);
-  if (!settings.noAuth)
-    token_ = httpToken(settings);
+  if (!settings.valkeyUrl.empty()) {
+    SharedRates& shared = sharedRates_.emplace(settings.valkeyUrl);
+    shared.share(callers_, "caller");
+    shared.share(addresses_, "address");
+    shared.share(failedSignIns_, "token");
+    shared.share(attempts_, "attempt");
+  }
+  attempts_.setPerMinute(std::min(settings.rateLimit, mostWrongPasswords));
   callers_.setPerMinute(settings.rateLimit);
   failedSignIns_.setPerMinute(settings.rateLimit);
   addresses_.setPerMinute(settings.addressRateLimit > 0 ? settings.addressRateLimit
@@ -118,25 +135,17 @@ const HttpRoute& HttpRoutes::routeOf(const net::HttpExchange& http) const {
                      {{"Allow", join(allowed, ", ")}});
 }
 
-std::optional<Caller> HttpRoutes::identify(const net::HttpExchange& http) const {
-  if (token_ && (bearerTokenOf(http).empty() || !sameSecret(bearerTokenOf(http), *token_)))
-    return std::nullopt;
-  return Caller{std::string("http:").append(http.peer())};
-}
-
 void HttpRoutes::admit(const HttpRoute& route, Visit& visit) {
-  visit.caller = identify(visit.http);
-  bool presented = !bearerTokenOf(visit.http).empty();
-  if (!visit.caller && (route.access != Open || presented))
-    pace(failedSignIns_, visit.http.peer(), "failed sign-ins from an address", "--rate-limit");
-  if (route.access == Open)
+  if (route.access == Open && !visit.settings.noAuth && bearerTokenOf(visit.http).empty())
     return;
-  if (!visit.caller)
-    throw net::Refusal(
-        401,
-        "The bearer token is missing or wrong. Send `Authorization: Bearer TOKEN` with the "
-        "server's MCP_AUTH_TOKEN, or else with the token in the file that it named when it started.",
-        {{"WWW-Authenticate", presented ? R"(Bearer error="invalid_token")" : "Bearer"}});
+  try {
+    visit.caller = signIn_.callerOf(visit.http);
+  } catch (const net::Refusal& refusal) {
+    if (refusal.status() == 401)
+      pace(failedSignIns_, visit.http.peer(), "failed sign-ins from an address", "--rate-limit");
+    if (route.access != Open)
+      throw;
+  }
   if (route.access == SignedIn)
     pace(callers_, visit.caller->name, "requests", "--rate-limit");
 }

@@ -8,6 +8,8 @@
 #include "net/rate_limiter.h"
 #include "query/call.h"
 #include "server/metrics.h"
+#include "server/sign_in.h"
+#include "valkey/shared_rates.h"
 
 #include <functional>
 #include <optional>
@@ -42,24 +44,25 @@ struct HttpRoute {
 class HttpRoutes {
 public:
   /// Generates the token, if one is needed and none is set. The arguments must outlive it.
-  HttpRoutes(const Settings& settings, Toolbox& toolbox, mcp::Server& server);
+  HttpRoutes(const Settings& settings, Toolbox& toolbox, mcp::Server& server, std::string ownUrl);
 
   void operator()(net::HttpExchange& http);
 
 private:
   std::vector<HttpRoute> table();
   const HttpRoute& routeOf(const net::HttpExchange& http) const;
-  std::optional<Caller> identify(const net::HttpExchange& http) const;
   void admit(const HttpRoute& route, Visit& visit);
   void record(const Visit& visit, std::string_view route, Clock::duration duration);
 
   const Settings& settings_;
   Toolbox& toolbox_;
   mcp::Server& server_;
-  std::optional<std::string> token_;
+  SignIn signIn_;
+  std::optional<SharedRates> sharedRates_;
   net::RateLimiter callers_{0};
   net::RateLimiter addresses_{0};
   net::RateLimiter failedSignIns_{0};
+  net::RateLimiter attempts_{0}; ///< With a password or a code.
   Metrics metrics_;
   api::Rest rest_{toolbox_, server_.clock};
   std::vector<HttpRoute> routes_ = table();

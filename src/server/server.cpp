@@ -58,7 +58,7 @@ void serveHttpUntil(const Latch& end, mcp::Server& server, const Settings& setti
                 "--no-auth works on loopback only, and {} can be reached from other machines. "
                 "Leave it out, and give clients the token.",
                 settings.host);
-  HttpRoutes routes(settings, toolbox, server);
+  HttpRoutes routes(settings, toolbox, server, "http://" + listener.authority());
 
   if (!settings.noAuth && settings.authToken.empty())
     fmt::println(stderr, "Clients need the bearer token in {}", httpTokenFile(settings).string());

@@ -1,0 +1,22 @@
+// Whether an OAuth access token is meant for this server, and whom it makes its bearer. Pure.
+#pragma once
+
+#include "auth/sign_in_token.h"
+#include "base/json.h"
+#include "config/settings.h"
+#include "query/call.h"
+
+#include <span>
+
+namespace dbmcp::auth {
+
+struct Admission {
+  Caller caller;
+  Moment until;
+};
+
+/// `claims` must be known to come from the provider. Throws Failure::Invalid for a token that is no good
+/// here, and Failure::Refused for a good one that lacks the scope or a role.
+Admission admit(const json::object& claims, std::span<const std::string> audiences, const Settings& settings);
+
+} // namespace dbmcp::auth

@@ -1,0 +1,75 @@
+// Turns a bearer token into a Caller, and a password into a token, by one version of the settings. A reload
+// makes another, so nothing that was verified outlives the settings that admitted it. Any thread may use it.
+//
+// Failure::Invalid means that the credentials are no good, Failure::Refused that they are good and not
+// enough, and Failure::Unavailable that they cannot be judged now.
+#pragma once
+
+#include "auth/access_token.h"
+#include "auth/provider.h"
+#include "auth/revocations.h"
+#include "config/accounts.h"
+
+#include <array>
+#include <unordered_map>
+
+namespace dbmcp::auth {
+
+/// The paths that a client may name as the resource that it wants a token for. The first is the usual one.
+inline constexpr std::array<std::string_view, 4> resourcePaths{"/mcp", "/mcp/streamable", "/mcp/sse", "/sse"};
+
+class Authenticator {
+public:
+  /// `ownUrl` is where the server listens. Generates the operator's token, if none is set. `revocations` must
+  /// outlive it. What `previous` has learnt from the OAuth provider is kept.
+  Authenticator(std::shared_ptr<const Settings> settings, std::string_view ownUrl, Revocations& revocations,
+                const Authenticator* previous);
+
+  const Settings& settings() const { return *settings_; }
+  /// Where clients reach the server, without a last slash.
+  const std::string& publicUrl() const { return publicUrl_; }
+  bool takesPasswords() const { return !users_.empty(); }
+  /// Null without OAuth.
+  Provider* provider() const { return provider_.get(); }
+
+  /// The holder of the operator's own token has no name.
+  Caller callerOf(std::string_view token);
+
+  std::string logIn(std::string_view name, std::string_view password) const;
+  /// Returns false for a token of a kind that cannot be logged out.
+  bool logOut(std::string_view token);
+
+private:
+  struct Verified {
+    Caller caller;
+    Moment expires;
+    Clock::time_point checkAgainAt;
+  };
+  struct TokenHash : std::hash<std::string_view> {
+    using is_transparent = void; // NOLINT(readability-identifier-naming): the standard's name.
+  };
+  struct SameToken {
+    using is_transparent = void; // NOLINT(readability-identifier-naming): likewise.
+    bool operator()(std::string_view a, std::string_view b) const { return sameSecret(a, b); }
+  };
+  template <typename Value>
+  using ByToken = std::unordered_map<std::string, Value, TokenHash, SameToken>;
+
+  Verified verifySignIn(std::string_view text) const;
+  Verified verifyOAuth(std::string_view token) const;
+  const Account* findUser(std::string_view name) const;
+
+  std::shared_ptr<const Settings> settings_;
+  Revocations& revocations_;
+  std::string publicUrl_;
+  ByToken<Caller> fixed_;
+  std::vector<Account> users_;
+  std::string signingKey_;
+  std::shared_ptr<Provider> provider_;
+  std::vector<std::string> audiences_;
+
+  std::mutex mutex_;
+  ByToken<Verified> verified_;
+};
+
+} // namespace dbmcp::auth

@@ -1,0 +1,27 @@
+// Asking an issuer's token endpoint for tokens, as a client that has no secret. Each call throws
+// Failure::Invalid if the issuer will not have the grant, and otherwise as auth/issuer.h says.
+#pragma once
+
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+namespace dbmcp::auth {
+
+struct Applicant {
+  std::string client;
+  std::string resource; ///< The server that the tokens are to be good for, and no other (RFC 8707).
+};
+
+struct Tokens {
+  std::string access;
+  std::string refresh; ///< May be empty.
+};
+
+Tokens redeemCode(const std::string& endpoint, const Applicant& applicant, std::string_view code,
+                  std::string_view verifier, std::string_view redirectUri, const std::stop_token& stop = {});
+
+Tokens redeemRefreshToken(const std::string& endpoint, const Applicant& applicant, const std::string& token,
+                          const std::stop_token& stop);
+
+} // namespace dbmcp::auth

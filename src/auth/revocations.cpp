@@ -1,0 +1,156 @@
+#include "auth/revocations.h"
+
+#include "base/error.h"
+#include "base/handle.h"
+#include "base/text.h"
+
+#include <algorithm>
+
+namespace dbmcp::auth {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A hash with a field for each token, `since` (from when it is complete) and `version` (new at each change).
+/// As one key, it is kept or lost whole.
+std::string listKey() { return fmt::format("{}revoked", Valkey::prefix); }
+/// A sorted set of replicas, each with the time on Valkey's clock up to which it has read the list.
+std::string replicasKey() { return fmt::format("{}replicas", Valkey::prefix); }
+
+/// A replica that has been silent for this long is not waited for.
+constexpr std::chrono::microseconds presumedDead = 2s;
+/// An entry is kept past its token's expiry, for replicas whose clocks are behind.
+constexpr auto clockSkew = 5min;
+/// How long a replica that cannot hear of logouts goes on accepting a token.
+constexpr auto longestDeafness = 5min;
+
+std::string nameOf(const SignInToken& token) {
+  return fmt::format("{}-{}", token.expires.time_since_epoch().count(), token.id);
+}
+
+/// False too for anything that `nameOf` did not make, since it is to name a file.
+bool isCurrent(std::string_view name) {
+  std::vector<std::string_view> parts = split(name, '-');
+  return parts.size() == 2 && std::ranges::all_of(parts[1], isWordCharacter) &&
+         momentOf(parts[0]) > currentMoment() - clockSkew;
+}
+
+std::int64_t microsecondsOn(Valkey& valkey) {
+  Valkey::Reply time = valkey.insist({"TIME"});
+  return std::stoll(time.at(0)) * 1'000'000 + std::stoll(time.at(1));
+}
+
+void awaitReplicas(Valkey& valkey) {
+  std::int64_t published = microsecondsOn(valkey);
+  // Those that are behind either catch up, or come to be presumed dead.
+  while (valkey
+             .insist({"ZCOUNT", replicasKey(), std::to_string(microsecondsOn(valkey) - presumedDead.count()),
+                      std::to_string(published)})
+             .at(0) != "0")
+    std::this_thread::sleep_for(20ms);
+}
+
+} // namespace
+
+Revocations::Revocations(const Settings& settings) : folder_(settings.stateDir / "revoked-v1") {
+  if (settings.valkeyUrl.empty())
+    return;
+  completeSince_ = currentMoment();
+  replica_ = randomToken();
+  valkey_.emplace(settings.valkeyUrl, "logouts do not reach other replicas",
+                  [this](Valkey& valkey) { keepUp(valkey); });
+}
+
+void Revocations::check(const SignInToken& token) const {
+  bool cutOff = valkey_ && !valkey_->inTouch();
+  // Read first: once it covers the token, the token's file is there if it has one.
+  bool covered = token.issued >= completeSince_.load();
+  std::error_code unreadable;
+  if (fs::exists(folder_ / nameOf(token), unreadable) || (!covered && !cutOff))
+    throw Error(Failure::Invalid, "The token {}. Sign in again.",
+                covered ? "was logged out" : "was logged out, or is older than the record of logouts");
+  if (unreadable || !covered ||
+      (cutOff && currentMoment() - std::max(token.issued, lastHeard_.load()) > longestDeafness))
+    throw Error(
+        Failure::Unavailable,
+        "The server cannot tell just now whether this token was logged out. Try again, or sign in again.");
+}
+
+void Revocations::add(const SignInToken& token) {
+  keep(nameOf(token));
+  std::ignore = list();
+  hasNews_ = true;
+  AtExit outlastLeases([] { std::this_thread::sleep_for(lease); });
+  if (!valkey_)
+    return;
+  try {
+    valkey_->insist({"HSET", listKey(), nameOf(token), "1", "version", randomToken()});
+    awaitReplicas(*valkey_);
+  } catch (const Error&) {
+    throw Error(Failure::Unavailable,
+                "The token is logged out on this replica, but others may accept it until Valkey is back.");
+  }
+}
+
+std::set<std::string> Revocations::list() const {
+  std::set<std::string> names;
+  if (!fs::exists(folder_))
+    return names;
+  for (const fs::directory_entry& file : fs::directory_iterator(folder_))
+    if (std::string name = file.path().filename(); isCurrent(name))
+      names.insert(std::move(name));
+    else if (!name.contains('.')) // One with a dot is a draft that another thread is writing.
+      fs::remove(file);
+  return names;
+}
+
+void Revocations::keep(const std::string& name) const {
+  createPrivateFolder(folder_.parent_path());
+  createPrivateFolder(folder_);
+  createFile(folder_ / name, "");
+}
+
+void Revocations::keepUp(Valkey& valkey) {
+  std::int64_t start = microsecondsOn(valkey);
+  if (hasNews_.exchange(false) || valkey.insist({"HGET", listKey(), "version"}).at(0) != mergedVersion_)
+    merge(valkey);
+  valkey.insist({"ZADD", replicasKey(), std::to_string(start), replica_});
+  valkey.insist({"ZREMRANGEBYSCORE", replicasKey(), "0", std::to_string(start - presumedDead.count())});
+  lastHeard_ = currentMoment();
+}
+
+void Revocations::merge(Valkey& valkey) {
+  mergedVersion_ = "unfinished";
+  std::string key = listKey();
+  std::set<std::string> onlyOurs = list();
+  Valkey::Reply fields = valkey.insist({"HGETALL", key});
+  Moment theirsSince = Moment::max();
+  std::string version;
+  Valkey::Words expired{"HDEL", key};
+  for (std::size_t i = 0; i + 1 < fields.size(); i += 2)
+    if (const std::string& name = fields[i]; name == "version")
+      version = fields[i + 1];
+    else if (name == "since")
+      theirsSince = momentOf(fields[i + 1]);
+    else if (!isCurrent(name))
+      expired.push_back(name);
+    else if (onlyOurs.erase(name) == 0)
+      keep(name);
+  if (expired.size() > 2)
+    valkey.insist(expired);
+
+  Moment since = completeSince_ = std::min(completeSince_.load(), theirsSince);
+  if (onlyOurs.empty() && since == theirsSince) {
+    mergedVersion_ = version;
+    return;
+  }
+  // The next round reads the list again, which repairs whatever a replica that wrote meanwhile has lost.
+  std::string sinceText = std::to_string(since.time_since_epoch().count());
+  version = randomToken();
+  Valkey::Words news{"HSET", key, "since", sinceText, "version", version};
+  for (const std::string& name : onlyOurs)
+    news.insert(news.end(), {name, "1"});
+  valkey.insist(news);
+}
+
+} // namespace dbmcp::auth

@@ -1,0 +1,196 @@
+#include "server/sign_in.h"
+
+#include "auth/authenticator.h"
+#include "auth/grants.h"
+#include "base/text.h"
+#include "tools/toolbox.h"
+
+#include <algorithm>
+
+namespace dbmcp {
+namespace {
+
+using auth::Authenticator;
+
+constexpr std::string_view metadataPath = "/.well-known/oauth-protected-resource";
+constexpr std::size_t largestBody = 16U << 10U;
+
+std::string_view resourcePathOf(std::string_view path) {
+  const auto* known = std::ranges::find(auth::resourcePaths, path);
+  return known == auth::resourcePaths.end() ? auth::resourcePaths.front() : *known;
+}
+
+/// RFC 6750, with RFC 9728's pointer to where a token is to be had.
+net::Header challenge(const Authenticator& authenticator, const net::HttpExchange& http,
+                      std::string_view error) {
+  std::vector<std::string> parameters;
+  if (!error.empty())
+    parameters.push_back(fmt::format(R"(error="{}")", error));
+  if (authenticator.provider())
+    parameters.push_back(fmt::format(R"(resource_metadata="{}{}{}", scope="{}")", authenticator.publicUrl(),
+                                     metadataPath, resourcePathOf(http.path()),
+                                     authenticator.settings().oauthScope));
+  return {"WWW-Authenticate", std::string(trim("Bearer " + join(parameters, ", ")))};
+}
+
+auto refusingOnFailure(const Authenticator& authenticator, const net::HttpExchange& http, const auto& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    // Not redacted: it holds no secret, and a gap in a known sentence would give a weak password away.
+    std::string reason = error.what();
+    if (error.failure() == Failure::Invalid)
+      throw net::Refusal(401, reason, {challenge(authenticator, http, "invalid_token")});
+    if (error.failure() == Failure::Refused)
+      throw net::Refusal(403, reason, {challenge(authenticator, http, "insufficient_scope")});
+    throw net::Refusal(503, reason, {{"Retry-After", "1"}});
+  }
+}
+
+/// The texts of a JSON body, in the order of `names`.
+template <std::size_t Count>
+std::array<std::string, Count> fieldsOf(const net::HttpExchange& http,
+                                        const std::array<const char*, Count>& names) {
+  if (http.contentType() != "application/json")
+    throw net::Refusal(415, "Send the header Content-Type: application/json.");
+  std::string text;
+  http.receiveBody(largestBody, [&](std::string_view bytes) { text += bytes; });
+  json::value body;
+  try {
+    body = parseJson(text, "The body");
+  } catch (const Error&) {
+    throw net::Refusal(400, "The body is not JSON."); // The parser's message could quote a password.
+  }
+  std::array<std::string, Count> fields;
+  for (std::size_t i = 0; i < Count; ++i) {
+    fields[i] = body.is_object() ? stringAt(body.get_object(), names[i]).value_or("") : "";
+    if (fields[i].empty())
+      throw net::Refusal(400, fmt::format("The body needs `{}`, as text.", names[i]));
+  }
+  return fields;
+}
+
+void handOver(net::HttpExchange& http, std::string_view token) {
+  http.reply(200, toJson(json::object{{"token", token}}),
+             std::to_array<net::Header>({{"Cache-Control", "no-store"}}));
+}
+
+std::string resourceOf(const Authenticator& authenticator) {
+  return authenticator.publicUrl() + std::string(auth::resourcePaths.front());
+}
+
+bool offersOAuthToPage(const Authenticator& authenticator) {
+  return authenticator.provider() && !authenticator.settings().oauthPublicClientId.empty();
+}
+
+json::value oauthForPage(const Authenticator& authenticator) {
+  if (!offersOAuthToPage(authenticator))
+    return nullptr;
+  try {
+    return {{"authorization_endpoint", authenticator.provider()->endpoint("authorization_endpoint")},
+            {"client_id", authenticator.settings().oauthPublicClientId},
+            {"scope", authenticator.settings().oauthScope},
+            {"resource", resourceOf(authenticator)}};
+  } catch (const Error&) {
+    return nullptr; // The log says why, and the other ways still work.
+  }
+}
+
+} // namespace
+
+std::string_view bearerTokenOf(const net::HttpExchange& http) {
+  constexpr std::string_view scheme = "Bearer ";
+  std::string_view value = http.header("Authorization").value_or("");
+  return equalsIgnoringCase(value.substr(0, scheme.size()), scheme) ? trim(value.substr(scheme.size())) : "";
+}
+
+SignIn::SignIn(const Toolbox& toolbox, std::string ownUrl)
+    : toolbox_(toolbox), ownUrl_(std::move(ownUrl)),
+      revocations_(std::make_unique<auth::Revocations>(*toolbox.settings())) {
+  authenticator();
+}
+
+SignIn::~SignIn() = default;
+
+std::shared_ptr<Authenticator> SignIn::authenticator() {
+  std::scoped_lock lock(mutex_);
+  if (auto settings = toolbox_.settings(); !authenticator_ || &authenticator_->settings() != settings.get())
+    authenticator_ = std::make_shared<Authenticator>(settings, ownUrl_, *revocations_, authenticator_.get());
+  return authenticator_;
+}
+
+Caller SignIn::callerOf(const net::HttpExchange& http) {
+  std::shared_ptr<Authenticator> current = authenticator();
+  Caller caller;
+  if (!current->settings().noAuth) {
+    std::string_view token = bearerTokenOf(http);
+    if (token.empty())
+      throw net::Refusal(
+          401,
+          admitsOthers(current->settings())
+              ? "Sign in, and send `Authorization: Bearer TOKEN`."
+              : "Send `Authorization: Bearer TOKEN` with the server's MCP_AUTH_TOKEN, or else with "
+                "the token in the file that it named when it started.",
+          {challenge(*current, http, "")});
+    caller = refusingOnFailure(*current, http, [&] { return current->callerOf(token); });
+  }
+  if (caller.name.empty())
+    caller.name.append("http:").append(http.peer());
+  return caller;
+}
+
+void SignIn::logIn(net::HttpExchange& http) {
+  auto [user, password] = fieldsOf(http, std::array{"username", "password"});
+  std::shared_ptr<Authenticator> current = authenticator();
+  handOver(http, refusingOnFailure(*current, http, [&] { return current->logIn(user, password); }));
+}
+
+void SignIn::logOut(net::HttpExchange& http) {
+  std::shared_ptr<Authenticator> current = authenticator();
+  if (!refusingOnFailure(*current, http, [&] { return current->logOut(bearerTokenOf(http)); }))
+    throw net::Refusal(400,
+                       "Only a token from /api/login can be logged out here. A static token ends when it "
+                       "leaves the settings, and an OAuth token at its provider.");
+  http.reply(200, "{}");
+}
+
+void SignIn::listWays(net::HttpExchange& http) {
+  std::shared_ptr<Authenticator> current = authenticator();
+  http.reply(200, toJson(json::object{{"token", !current->settings().noAuth},
+                                      {"password", current->takesPasswords()},
+                                      {"oauth", oauthForPage(*current)}}));
+}
+
+void SignIn::exchangeCode(net::HttpExchange& http) {
+  std::shared_ptr<Authenticator> current = authenticator();
+  if (!offersOAuthToPage(*current))
+    throw net::Refusal(404, "This needs MCP_OAUTH_ISSUER and MCP_OAUTH_PUBLIC_CLIENT_ID to be set.");
+  auto [code, verifier, redirect] = fieldsOf(http, std::array{"code", "code_verifier", "redirect_uri"});
+  handOver(http, refusingOnFailure(*current, http, [&] {
+             std::string token =
+                 auth::redeemCode(current->provider()->endpoint("token_endpoint"),
+                                  {current->settings().oauthPublicClientId, resourceOf(*current)}, code,
+                                  verifier, redirect)
+                     .access;
+             current->callerOf(token); // One that this server would refuse is of no use to its page.
+             return token;
+           }));
+}
+
+void SignIn::describeResource(net::HttpExchange& http) {
+  std::shared_ptr<Authenticator> current = authenticator();
+  std::string_view path = http.path().substr(metadataPath.size());
+  if (!current->provider() || (!path.empty() && path != resourcePathOf(path)))
+    throw net::Refusal(404, "Nothing at this path is protected by OAuth.");
+  const Settings& settings = current->settings();
+  json::array scopes;
+  for (std::string_view scope : split(settings.oauthScope, ' '))
+    scopes.emplace_back(scope);
+  http.reply(200, toJson(json::object{{"resource", current->publicUrl() + std::string(resourcePathOf(path))},
+                                      {"resource_name", settings.serverName},
+                                      {"authorization_servers", json::array{settings.oauthIssuer}},
+                                      {"scopes_supported", scopes},
+                                      {"bearer_methods_supported", json::array{"header"}}}));
+}
+
+} // namespace dbmcp

@@ -1,0 +1,52 @@
+// Signing in, as HTTP sees it: challenges, and the routes that hand out and take back tokens. Every
+// connection's thread calls it. Each function may throw a net::Refusal.
+#pragma once
+
+#include "config/settings.h"
+#include "net/http_connection.h"
+#include "query/call.h"
+
+#include <mutex>
+
+namespace dbmcp {
+
+class Toolbox;
+namespace auth {
+class Authenticator;
+class Revocations;
+} // namespace auth
+
+/// Empty if the request has none.
+std::string_view bearerTokenOf(const net::HttpExchange& http);
+
+class SignIn {
+public:
+  /// `ownUrl` is where the server listens. Generates the operator's token, if one is needed and none is set.
+  /// `toolbox` must outlive it.
+  SignIn(const Toolbox& toolbox, std::string ownUrl);
+  SignIn(const SignIn&) = delete;
+  SignIn& operator=(const SignIn&) = delete;
+  ~SignIn();
+
+  Caller callerOf(const net::HttpExchange& http);
+
+  void logIn(net::HttpExchange& http);
+  void logOut(net::HttpExchange& http);
+  void listWays(net::HttpExchange& http);
+  /// For the page, whose content security policy lets it call no one else.
+  void exchangeCode(net::HttpExchange& http);
+  /// RFC 9728.
+  void describeResource(net::HttpExchange& http);
+
+private:
+  /// Of the settings as last loaded.
+  std::shared_ptr<auth::Authenticator> authenticator();
+
+  const Toolbox& toolbox_;
+  std::string ownUrl_;
+  std::unique_ptr<auth::Revocations> revocations_;
+  std::mutex mutex_;
+  std::shared_ptr<auth::Authenticator> authenticator_;
+};
+
+} // namespace dbmcp

@@ -1,0 +1,41 @@
+#include "setup/password_command.h"
+
+#include "auth/passwords.h"
+#include "base/error.h"
+#include "base/files.h"
+
+#include <unistd.h>
+
+namespace dbmcp {
+namespace {
+
+constexpr std::size_t longestPassword = 1024;
+
+std::string typed(const char* prompt) {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): the command has one thread.
+  const char* line = ::getpass(prompt);
+  return line ? line : "";
+}
+
+std::string readPassword() {
+  if (!::isatty(STDIN_FILENO)) {
+    std::string text = readFile("/dev/stdin", longestPassword);
+    return text.substr(0, text.find_first_of("\r\n"));
+  }
+  std::string password = typed("Password: ");
+  if (password != typed("Once more: "))
+    throw Error(Failure::Invalid, "The two differ. Try again.");
+  return password;
+}
+
+} // namespace
+
+int runHashPassword() {
+  std::string password = readPassword();
+  if (password.empty())
+    throw Error(Failure::Invalid, "The password is empty. Type one, or pipe it to standard input.");
+  fmt::println("{}", auth::hashPassword(password));
+  return EXIT_SUCCESS;
+}
+
+} // namespace dbmcp

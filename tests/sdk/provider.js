@@ -1,0 +1,76 @@
+// A real OAuth provider on a free port, which it prints. The scope `opaque` gets an opaque token instead of a JWT.
+// POST /control changes it for a test: {keys: [ALGORITHM...], life, roles, down}.
+import { generateKeyPairSync } from "node:crypto";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import Provider from "oidc-provider";
+
+const kinds = {
+  RS256: ["rsa", { modulusLength: 2048 }],
+  PS256: ["rsa", { modulusLength: 2048 }],
+  ES256: ["ec", { namedCurve: "P-256" }],
+  EdDSA: ["ed25519"],
+};
+const keys = {};
+const keyFor = (alg) => {
+  keys[alg] ??= { ...generateKeyPairSync(...kinds[alg]).privateKey.export({ format: "jwk" }), alg, kid: alg };
+  return keys[alg];
+};
+
+let state = { keys: ["ES256"], life: 600, roles: ["analyst"], down: false, page: "http://127.0.0.1/" };
+const requests = {};
+const server = createServer();
+await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+const issuer = `http://127.0.0.1:${server.address().port}`;
+
+const browserClient = (client_id, application_type, redirect) => ({
+  client_id,
+  application_type,
+  redirect_uris: [redirect],
+  grant_types: ["authorization_code", "refresh_token"],
+  token_endpoint_auth_method: "none",
+});
+
+const makeProvider = () =>
+  new Provider(issuer, {
+    jwks: { keys: state.keys.map(keyFor) },
+    clientDefaults: { id_token_signed_response_alg: state.keys[0] },
+    clients: [
+      { client_id: "robot", client_secret: "robot-secret", grant_types: ["client_credentials"], response_types: [] },
+      { client_id: "db-mcp", client_secret: "s3cret: & more", grant_types: [], response_types: [] },
+      browserClient("terminal", "native", "http://127.0.0.1/callback"),
+      browserClient("page", "web", state.page),
+    ],
+    features: {
+      clientCredentials: { enabled: true },
+      introspection: { enabled: true, allowedPolicy: () => true },
+      registration: { enabled: true },
+      revocation: { enabled: true },
+      resourceIndicators: {
+        getResourceServerInfo: (context) => ({
+          scope: "mcp:tools other opaque",
+          accessTokenFormat: context.oidc.params.scope?.includes("opaque") ? "opaque" : "jwt",
+          accessTokenTTL: state.life,
+          jwt: { sign: { alg: state.keys[0] } },
+        }),
+      },
+    },
+    extraTokenClaims: () => ({ roles: state.roles, realm: { roles: ["auditor"] } }),
+  }).callback();
+
+let provider = makeProvider();
+server.on("request", async (request, response) => {
+  const { pathname } = new URL(request.url, issuer);
+  if (pathname === "/control") {
+    const changes = await json(request);
+    state = { ...state, ...changes };
+    if (changes.keys || changes.page) provider = makeProvider();
+    response.end(JSON.stringify({ requests, keys }));
+  } else if (state.down) {
+    response.writeHead(503).end();
+  } else {
+    requests[pathname] = (requests[pathname] ?? 0) + 1;
+    provider(request, response);
+  }
+});
+console.log(issuer);

@@ -1,0 +1,42 @@
+"""Requests to a `harness.Http` as someone other than the operator."""
+
+import json
+
+from support.harness import unwrap
+
+
+def post(server, path, body=None, token=None):
+    return server.exchange("POST", path, body, {"Authorization": token and f"Bearer {token}"})
+
+
+def ask(server, token, tool, **arguments):
+    return post(server, "/mcp", server.message("tools/call", {"name": tool, "arguments": arguments}), token)
+
+
+def status(server, token):
+    return ask(server, token, "run_sql", sql="SELECT 1")[0]
+
+
+def call(server, token, tool, **arguments):
+    return unwrap(json.loads(ask(server, token, tool, **arguments)[2]))
+
+
+def tables(server, token):
+    return {table["name"] for table in call(server, token, "list_tables")["tables"]}
+
+
+def log_in(server, username, password):
+    code, _, body = post(server, "/api/login", {"username": username, "password": password})
+    assert code == 200, body
+    return json.loads(body)["token"]
+
+
+def team(folder, **settings):
+    """Writes settings in which an analyst sees only `pets`, and an auditor only `owners`."""
+    roles = {
+        "analyst": {"sources": {"pets": {"allow_tables": ["pets"]}}},
+        "auditor": {"sources": {"pets": {"allow_tables": ["owners"]}}},
+    }
+    path = folder / "team.yaml"
+    path.write_text(json.dumps({"sources": {"pets": "pets.sqlite"}, "roles": roles} | settings))
+    return "--config", path
