@@ -146,7 +146,7 @@ bool HttpServer::makeRoom() {
     return entry.second.last ? Activity::busy : entry.second.waitingSince.load();
   };
   auto& oldest = *std::ranges::min_element(connections_, {}, waitingSince);
-  if (waitingSince(oldest) == Activity::busy)
+  if (waitingSince(oldest) > Clock::now() - std::chrono::seconds(1)) // Its request may be on the way.
     return false;
   oldest.second.last = true;
   ::shutdown(oldest.first, SHUT_RD);

@@ -5,9 +5,16 @@ namespace dbmcp {
 Pool::Lease Pool::acquire(Intent intent, Purpose purpose, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   std::size_t extra = purpose == Purpose::Catalog ? 1 : 0;
+  if (leased_ >= size_ + extra && waiting_ >= maxQueued_)
+    throw Error(Failure::Unavailable,
+                "All {} of the source's connections (`pool_size`) are busy, and {} queries are waiting "
+                "(--max-queued). Try again shortly.",
+                size_, waiting_);
+  ++waiting_;
   waitingForCatalog_ += extra;
   bool free = returned_.wait(lock, stop, [&] { return leased_ < size_ + extra; });
   waitingForCatalog_ -= extra;
+  --waiting_;
   if (!free)
     throw Error(Failure::Unavailable, "All {} of the source's connections (`pool_size`) stayed busy.", size_);
   ++leased_;

@@ -34,19 +34,23 @@ public:
     bool keep_;
   };
 
-  Pool(Driver& driver, std::size_t size) : driver_(driver), size_(size) {}
+  Pool(Driver& driver, std::size_t size, std::size_t maxQueued)
+      : driver_(driver), size_(size), maxQueued_(maxQueued) {}
 
-  /// Waits for a free place. A connection for writing is made afresh and closed after its statement.
+  /// Waits for a free place, unless the queue is full. A connection for writing is made afresh and closed
+  /// after its statement.
   Lease acquire(Intent intent, Purpose purpose, const std::stop_token& stop);
 
 private:
   Driver& driver_;
   std::size_t size_;
+  std::size_t maxQueued_;
 
   std::mutex mutex_;
   std::condition_variable_any returned_;
   std::vector<std::unique_ptr<Connection>> idle_;
   std::size_t leased_ = 0;
+  std::size_t waiting_ = 0;
   std::size_t waitingForCatalog_ = 0;
 };
 

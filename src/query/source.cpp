@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "guard/idle_rules.h"
+#include "query/idioms.h"
 #include "query/suggestions.h"
 #include "query/supervisor.h"
 
@@ -19,7 +20,7 @@ constexpr std::size_t longestMessage = 2000;
 
 Source::Source(const DriverContext& context, const DriverSupply& makeDriver, AuditLog& audit)
     : context_(context), audit_(audit), driver_(makeDriver(context_)),
-      pool_(*driver_, context.source.poolSize) {}
+      pool_(*driver_, context.source.poolSize, context.settings.maxQueued) {}
 
 std::string Source::redacted(std::string_view message) const {
   return abbreviate(context_.settings.redact(message), longestMessage);
@@ -143,6 +144,8 @@ Error Source::explained(const Error& error, std::string_view statement, const Ca
              view && error.failure() == Failure::Query) {
     message = view->withoutHidden(message, statement);
   }
+  if (error.failure() == Failure::Query || error.failure() == Failure::UnknownColumn)
+    message += suggestIdiom(error.what(), statement, dialect());
   return {error.failure(), "{}", message};
 }
 

@@ -64,7 +64,7 @@ std::vector<HttpRoute> HttpRoutes::table() {
       {"GET", "/healthz", Open, reportLiveness},
       {"GET", "/metrics", SignedIn,
        [this](const Visit& visit) {
-         visit.http.reply(200, metrics_.exposition(0),
+         visit.http.reply(200, metrics_.exposition(),
                           std::to_array<net::Header>({{"Content-Type", "text/plain; version=0.0.4"}}));
        }},
   };

@@ -46,14 +46,13 @@ void Metrics::countToolCall(std::string_view tool, std::string_view outcome, Clo
   toolCalls_[{tool, outcome}].add(duration);
 }
 
-std::string Metrics::exposition(std::size_t connections) {
+std::string Metrics::exposition() {
   constexpr std::string_view requests = "dbmcp_http_request_duration_seconds";
   constexpr std::string_view calls = "dbmcp_tool_call_duration_seconds";
   std::string out;
   gauge(out, "dbmcp_build_info", "The version.", 1, fmt::format(R"({{version="{}"}})", version));
   gauge(out, "process_start_time_seconds", "When the server started.",
         std::chrono::system_clock::to_time_t(started_));
-  gauge(out, "dbmcp_http_connections", "Open connections.", static_cast<std::int64_t>(connections));
 
   std::scoped_lock lock(mutex_);
   declare(out, requests, "histogram", "HTTP requests.");

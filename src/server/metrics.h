@@ -21,7 +21,7 @@ public:
   void countToolCall(std::string_view tool, std::string_view outcome, Clock::duration duration);
 
   /// In the text format, version 0.0.4.
-  std::string exposition(std::size_t connections);
+  std::string exposition();
 
 private:
   /// The buckets' upper bounds, in seconds.

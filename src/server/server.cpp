@@ -1,9 +1,11 @@
 #include "server/server.h"
 
 #include "base/latch.h"
+#include "base/log.h"
 #include "embedded/server.h"
 #include "mcp/stdio_transport.h"
 #include "net/http_server.h"
+#include "net/stream.h"
 #include "server/http_routes.h"
 #include "server/toolbox_handlers.h"
 #include "version.h"
@@ -17,14 +19,20 @@ constexpr std::chrono::seconds cancellationPatience{3};
 
 /// A signal handler can reach nothing but a global.
 std::atomic<const Latch*> openedBySignals;
+std::atomic<int> urgency;
 
 /// While it lives, SIGINT and SIGTERM open the latch.
 class SignalWatch {
 public:
   explicit SignalWatch(const Latch& latch) {
     openedBySignals = &latch;
-    handleWith([](int) { openedBySignals.load()->open(); });
+    handleWith([](int signal) {
+      urgency += signal == SIGTERM ? 1 : 2;
+      openedBySignals.load()->open();
+    });
   }
+  /// Whether there was SIGINT, or a second SIGTERM.
+  static bool hurried() { return urgency > 1; }
   SignalWatch(const SignalWatch&) = delete;
   SignalWatch& operator=(const SignalWatch&) = delete;
   ~SignalWatch() { handleWith(SIG_DFL); }
@@ -40,18 +48,27 @@ private:
 };
 
 template <typename Transport>
-void serveUntil(const Latch& end, mcp::Server& server, std::unique_ptr<Transport> transport) {
-  end.wait();
+void cancelAndEnd(mcp::Server& server, std::unique_ptr<Transport> transport) {
   Alarm giveUp(server.clock, cancellationPatience, [](const std::stop_token&) {
-    fmt::println(stderr, "A call did not stop within {} s of being cancelled. Exiting without it.",
-                 cancellationPatience.count());
+    warn(fmt::format("A call did not stop within {} s of being cancelled. Exiting without it.",
+                     cancellationPatience.count()));
     std::_Exit(EXIT_FAILURE);
   });
   server.calls.stopAll();
   transport.reset();
 }
 
+std::shared_ptr<net::TlsIdentity> tlsIdentityOf(const Settings& settings) {
+  if (settings.tlsCertificate.empty() && !settings.tlsKey.empty())
+    throw Error(Failure::Invalid, "--tls-key needs --tls-certificate.");
+  if (settings.tlsCertificate.empty())
+    return nullptr;
+  return std::make_shared<net::TlsIdentity>(
+      settings.tlsCertificate, settings.tlsKey.empty() ? settings.tlsCertificate : settings.tlsKey);
+}
+
 void serveHttpUntil(const Latch& end, mcp::Server& server, const Settings& settings, Toolbox& toolbox) {
+  std::shared_ptr<net::TlsIdentity> tls = tlsIdentityOf(settings);
   net::Listener listener(settings.host, static_cast<std::uint16_t>(settings.port));
   if (settings.noAuth && !listener.isLoopback())
     throw Error(Failure::Refused,
@@ -61,17 +78,28 @@ void serveHttpUntil(const Latch& end, mcp::Server& server, const Settings& setti
   HttpRoutes routes(settings, toolbox, server, "http://" + listener.authority());
 
   if (!settings.noAuth && settings.authToken.empty())
-    fmt::println(stderr, "Clients need the bearer token in {}", httpTokenFile(settings).string());
-  fmt::println(stderr, "Serving MCP at http://{}/mcp", listener.authority());
-  serveUntil(end, server,
-             std::make_unique<net::HttpServer>(
-                 std::move(listener), net::HttpLimits{.bodyBytes = mcp::maxRequestBytes}, std::ref(routes)));
+    inform(fmt::format("Clients need the bearer token in {}", httpTokenFile(settings).string()));
+  if (!tls && !listener.isLoopback() && settings.trustedProxies.empty())
+    warn("Tokens and data cross the network unencrypted. Set --tls-certificate, or put a proxy with TLS in "
+         "front.");
+  inform(fmt::format("Serving MCP at {}://{}/mcp", tls ? "https" : "http", listener.authority()));
+  auto http = std::make_unique<net::HttpServer>(
+      std::move(listener), net::HttpLimits{.bodyBytes = settings.maxBodyBytes}, std::ref(routes), tls);
+
+  end.wait();
+  http->drain();
+  for (Clock::time_point deadline = Clock::now() + settings.shutdownGrace;
+       http->connectionCount() > 0 && !SignalWatch::hurried() && Clock::now() < deadline;)
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  cancelAndEnd(server, std::move(http));
 }
 
 } // namespace
 
 int runServer(const Settings& settings, Toolbox& toolbox, AlarmClock& clock) {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  if (settings.logFormat == "json")
+    logAsJson();
   Latch end;
   SignalWatch signals(end);
   ToolboxHandlers handlers(toolbox);
@@ -86,7 +114,9 @@ int runServer(const Settings& settings, Toolbox& toolbox, AlarmClock& clock) {
     if (::isatty(STDIN_FILENO))
       fmt::println(stderr,
                    "Waiting for an MCP client on standard input. To type queries, run `db-mcp client`.");
-    serveUntil(end, server, std::make_unique<mcp::StdioTransport>(server, "stdio", [&] { end.open(); }));
+    auto stdio = std::make_unique<mcp::StdioTransport>(server, "stdio", [&] { end.open(); });
+    end.wait();
+    cancelAndEnd(server, std::move(stdio));
   }
   return EXIT_SUCCESS;
 }

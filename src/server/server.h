@@ -8,7 +8,8 @@
 namespace dbmcp {
 
 /// Serves on the transport that the settings name, until SIGINT, SIGTERM or, on stdio, the end of the input.
-/// Then it cancels the calls that are running and returns the exit status. Throws if it cannot start.
+/// After SIGTERM, HTTP requests get their grace. Then it cancels the calls that are running and returns the
+/// exit status. Throws if it cannot start.
 int runServer(const Settings& settings, Toolbox& toolbox, AlarmClock& clock);
 
 } // namespace dbmcp

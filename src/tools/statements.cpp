@@ -2,6 +2,7 @@
 #include "knowledge/memory/corrections.h"
 #include "knowledge/memory/popularity.h"
 #include "query/suggestions.h"
+#include "tools/name_help.h"
 #include "tools/tool.h"
 
 #include <algorithm>
@@ -45,9 +46,22 @@ Caps capsOf(const Invocation& invocation) {
   return caps;
 }
 
+/// A failure over an unknown name gets what the profile and dbt say.
+std::string readOrExplain(const Invocation& invocation, std::string_view statement, const Route& way) {
+  try {
+    return way.source->read(statement, capsOf(invocation), way.notes, invocation.call);
+  } catch (const Error& error) {
+    std::shared_ptr<const SchemaView> schema = way.source->lastSchema();
+    if (!schema || (error.failure() != Failure::UnknownTable && error.failure() != Failure::UnknownColumn))
+      throw;
+    throw Error(error.failure(), "{}{}", error.what(),
+                helpWithNames(error.failure(), statement, invocation.meanings(*way.source, *schema)));
+  }
+}
+
 std::string read(const Invocation& invocation, std::string_view statement, Route way) {
   way.notes.append_range(invocation.corrections.notesOn(statement, *way.source, invocation.call));
-  std::string result = way.source->read(statement, capsOf(invocation), way.notes, invocation.call);
+  std::string result = readOrExplain(invocation, statement, way);
   invocation.popularity.record(*way.source, statement);
   return result;
 }

@@ -1,4 +1,4 @@
-"""A test in this folder runs on every engine; one in an engine's folder, on that engine."""
+"""A test in this folder runs on every engine not `LEFT_OUT`; one in an engine's folder, on that engine."""
 
 import importlib
 import itertools
@@ -16,8 +16,9 @@ numbers = itertools.count()
 def pytest_generate_tests(metafunc):
     if "server" in metafunc.fixturenames:
         folder = metafunc.definition.path.parent.name
+        suites = [suite for suite in SUITES if suite not in getattr(metafunc.module, "LEFT_OUT", [])]
         metafunc.parametrize(
-            "server", [folder] if folder in SUITES else SUITES, indirect=True, scope="session"
+            "server", [folder] if folder in SUITES else suites, indirect=True, scope="session"
         )
 
 

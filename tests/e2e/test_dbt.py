@@ -104,6 +104,20 @@ def test_descriptions_come_from_the_profile_and_else_from_dbt(bind, tmp_path):
         assert server.call("get_dbt_context", table_name=name)["name"] == "animals"
 
 
+def test_an_unknown_name_gets_dbts_descriptions(bind):
+    columns = {"name": "What it answers to.", "kind": "The species."}
+    server = bind(
+        model("animals", alias="pets", description="Each creature.", columns=columns),
+        model("strays", config={"materialized": "ephemeral"}),
+    )
+    assert server.error("run_sql", sql="SELECT species FROM pets").endswith(
+        "\npets.kind: The species.\npets.name: What it answers to."
+    )
+    assert server.error("run_sql", sql="SELECT * FROM creatures").endswith("\npets: Each creature.")
+    assert "dbt builds animals as pets." in server.error("run_sql", sql="SELECT * FROM animals")
+    assert "it is ephemeral" in server.error("run_sql", sql="SELECT * FROM strays")
+
+
 def test_tests_become_keys_relationships_and_values(bind):
     server = bind(
         check("unique", "pets", "ID"),

@@ -5,6 +5,7 @@ import json
 import os
 import queue
 import re
+import signal
 import sqlite3
 import subprocess
 import threading
@@ -161,7 +162,9 @@ class Http(Running):
     def __init__(self, folder, *arguments, env=None):
         env = {"MCP_AUTH_TOKEN": TOKEN} | (env or {})
         super().__init__(folder, "--transport", "http", "--port", "0", *arguments, env=env)
-        address = wait_until(lambda: re.search(r"http://[^\s/]+:(\d+)", self.stderr), "the server's address")
+        address = wait_until(
+            lambda: re.search(r"https?://[^\s/]+:(\d+)", self.stderr), "the server's address"
+        )
         self.port = int(address[1])
         self.url = f"http://127.0.0.1:{self.port}/mcp"
 
@@ -186,7 +189,7 @@ class Http(Running):
         return json.loads(self.exchange("POST", "/mcp", self.message(method, params))[2])
 
     def close(self):
-        self.process.terminate()
+        self.process.send_signal(signal.SIGINT)
         return super().close()
 
 

@@ -1,0 +1,14 @@
+// What a profile or dbt says that helps to repair a statement with an unknown name in it.
+#pragma once
+
+#include "knowledge/meanings.h"
+
+#include <string>
+#include <string_view>
+
+namespace dbmcp {
+
+/// Lines to follow the error: the described columns or tables that are likeliest to have been meant.
+std::string helpWithNames(Failure failure, std::string_view statement, const Meanings& meanings);
+
+} // namespace dbmcp
