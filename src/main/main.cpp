@@ -61,6 +61,8 @@ int run(const CommandLine& line, Redactor& redact) {
   redact = settings.redact;
   if (line.command == Command::Client)
     return client::runClient(settings, line.client);
+  if (settings.logFormat == "json")
+    logAsJson();
   for (const std::string& warning : settings.warnings)
     warn(warning);
   if (line.command == Command::Corrections || line.command == Command::Examples)

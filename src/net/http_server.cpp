@@ -125,8 +125,12 @@ void HttpServer::admit(Descriptor socket, std::string peer) {
   ::fcntl(fd, F_SETFL, 0); // On macOS it inherits O_NONBLOCK.
   std::scoped_lock lock(mutex_);
   if (connections_.size() >= limits_.connections && !makeRoom()) {
-    constexpr std::string_view busy = "HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nContent-Length: "
-                                      "0\r\nConnection: close\r\n\r\n";
+    std::string body =
+        fmt::format(R"({{"detail":"The server is at its limit of {} connections."}})", limits_.connections);
+    std::string busy =
+        fmt::format("HTTP/1.1 503 Service Unavailable\r\nRetry-After: 1\r\nContent-Type: application/json\r\n"
+                    "Content-Length: {}\r\nConnection: close\r\n\r\n{}",
+                    body.size(), body);
     if (!tls_)
       ::send(fd, busy.data(), busy.size(), MSG_NOSIGNAL);
     return;

@@ -27,7 +27,10 @@ public:
   std::optional<std::chrono::seconds> delayFor(std::string_view caller, std::size_t requests = 1,
                                                Clock::time_point now = Clock::now());
   std::size_t perMinute() const { return perMinute_; }
-  void setPerMinute(std::size_t perMinute) { perMinute_ = perMinute; }
+  void setPerMinute(std::size_t perMinute) {
+    if (perMinute_ != perMinute) // A needless write would slow the other cores.
+      perMinute_ = perMinute;
+  }
 
   /// Takes back one request that was counted.
   void refund(std::string_view caller);

@@ -62,6 +62,12 @@ std::vector<HttpRoute> HttpRoutes::table() {
       {"GET", "/.well-known/oauth-protected-resource*", Open,
        [this](const Visit& visit) { signIn_.describeResource(visit.http); }},
       {"GET", "/healthz", Open, reportLiveness},
+      {"GET", "/health", Open,
+       [this](const Visit& visit) {
+         bool good = health_.isGood();
+         visit.http.reply(good ? 200 : 503, good ? "OK" : "ERROR. No source can be reached.",
+                          std::to_array<net::Header>({{"Content-Type", "text/plain"}}));
+       }},
       {"GET", "/metrics", SignedIn,
        [this](const Visit& visit) {
          visit.http.reply(200, metrics_.exposition(),
@@ -77,16 +83,23 @@ std::vector<HttpRoute> HttpRoutes::table() {
   return rows;
 }
 
-HttpRoutes::HttpRoutes(const Settings& settings, Toolbox& toolbox, mcp::Server& server, std::string ownUrl)
-    : settings_(settings), toolbox_(toolbox), server_(server), signIn_(toolbox, std::move(ownUrl)) {
-  checkAddressingSettings(settings);
-  if (!settings.valkeyUrl.empty()) {
-    SharedRates& shared = sharedRates_.emplace(settings.valkeyUrl);
+HttpRoutes::HttpRoutes(Toolbox& toolbox, mcp::Server& server, std::string ownUrl)
+    : toolbox_(toolbox), server_(server), signIn_(toolbox, std::move(ownUrl)) {
+  std::shared_ptr<const Settings> settings = toolbox.settings();
+  checkAddressingSettings(*settings);
+  if (!settings->valkeyUrl.empty()) {
+    SharedRates& shared = sharedRates_.emplace(settings->valkeyUrl);
     shared.share(callers_, "caller");
     shared.share(addresses_, "address");
     shared.share(failedSignIns_, "token");
     shared.share(attempts_, "attempt");
   }
+  toolbox.observe(std::bind_front(&Metrics::countToolCall, &metrics_));
+}
+
+HttpRoutes::~HttpRoutes() { toolbox_.observe({}); }
+
+void HttpRoutes::followLimits(const Settings& settings) {
   attempts_.setPerMinute(std::min(settings.rateLimit, mostWrongPasswords));
   callers_.setPerMinute(settings.rateLimit);
   failedSignIns_.setPerMinute(settings.rateLimit);
@@ -96,7 +109,9 @@ HttpRoutes::HttpRoutes(const Settings& settings, Toolbox& toolbox, mcp::Server& 
 
 void HttpRoutes::operator()(net::HttpExchange& http) {
   Clock::time_point start = Clock::now();
-  Visit visit{http, settings_};
+  std::shared_ptr<const Settings> settings = toolbox_.settings();
+  followLimits(*settings);
+  Visit visit{http, *settings};
   std::string_view name = "other";
   try {
     http.setPeer(clientAddress(http, visit.settings));

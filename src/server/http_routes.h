@@ -7,6 +7,7 @@
 #include "net/http_connection.h"
 #include "net/rate_limiter.h"
 #include "query/call.h"
+#include "server/health.h"
 #include "server/metrics.h"
 #include "server/sign_in.h"
 #include "valkey/shared_rates.h"
@@ -44,17 +45,20 @@ struct HttpRoute {
 class HttpRoutes {
 public:
   /// Generates the token, if one is needed and none is set. The arguments must outlive it.
-  HttpRoutes(const Settings& settings, Toolbox& toolbox, mcp::Server& server, std::string ownUrl);
+  HttpRoutes(Toolbox& toolbox, mcp::Server& server, std::string ownUrl);
+  HttpRoutes(const HttpRoutes&) = delete;
+  HttpRoutes& operator=(const HttpRoutes&) = delete;
+  ~HttpRoutes();
 
   void operator()(net::HttpExchange& http);
 
 private:
   std::vector<HttpRoute> table();
   const HttpRoute& routeOf(const net::HttpExchange& http) const;
+  void followLimits(const Settings& settings);
   void admit(const HttpRoute& route, Visit& visit);
   void record(const Visit& visit, std::string_view route, Clock::duration duration);
 
-  const Settings& settings_;
   Toolbox& toolbox_;
   mcp::Server& server_;
   SignIn signIn_;
@@ -63,6 +67,7 @@ private:
   net::RateLimiter addresses_{0};
   net::RateLimiter failedSignIns_{0};
   net::RateLimiter attempts_{0}; ///< With a password or a code.
+  Health health_{toolbox_};
   Metrics metrics_;
   api::Rest rest_{toolbox_, server_.clock};
   std::vector<HttpRoute> routes_ = table();

@@ -75,14 +75,15 @@ void serveHttpUntil(const Latch& end, mcp::Server& server, const Settings& setti
                 "--no-auth works on loopback only, and {} can be reached from other machines. "
                 "Leave it out, and give clients the token.",
                 settings.host);
-  HttpRoutes routes(settings, toolbox, server, "http://" + listener.authority());
+  std::string url = (tls ? "https://" : "http://") + listener.authority();
+  HttpRoutes routes(toolbox, server, url);
 
   if (!settings.noAuth && settings.authToken.empty())
     inform(fmt::format("Clients need the bearer token in {}", httpTokenFile(settings).string()));
   if (!tls && !listener.isLoopback() && settings.trustedProxies.empty())
     warn("Tokens and data cross the network unencrypted. Set --tls-certificate, or put a proxy with TLS in "
          "front.");
-  inform(fmt::format("Serving MCP at {}://{}/mcp", tls ? "https" : "http", listener.authority()));
+  inform(fmt::format("Serving MCP at {}/mcp", url));
   auto http = std::make_unique<net::HttpServer>(
       std::move(listener), net::HttpLimits{.bodyBytes = settings.maxBodyBytes}, std::ref(routes), tls);
 
@@ -98,8 +99,6 @@ void serveHttpUntil(const Latch& end, mcp::Server& server, const Settings& setti
 
 int runServer(const Settings& settings, Toolbox& toolbox, AlarmClock& clock) {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
-  if (settings.logFormat == "json")
-    logAsJson();
   Latch end;
   SignalWatch signals(end);
   ToolboxHandlers handlers(toolbox);

@@ -49,6 +49,8 @@ std::string withoutSources(const Tool& tool) {
 
 struct Toolbox::State : Workspaces {
   using Workspaces::Workspaces;
+
+  Observer observer;
 };
 
 Toolbox::Toolbox(Settings settings, AlarmClock& clock, DriverFactory makeDriver)
@@ -81,11 +83,23 @@ std::string Toolbox::call(std::string_view tool, const json::object& arguments, 
   if (!std::ranges::contains(own->definitions, tool, &ToolDefinition::name))
     throw Error(Failure::Invalid, "Unknown tool: '{}'.", abbreviate(tool, 100));
   const Tool& found = **std::ranges::find(tools, tool, &Tool::name);
-  return own->invoke(arguments, call, [&](const Invocation& invocation) {
-    checkArguments(found, arguments);
-    return own->sources.all().empty() ? withoutSources(found) : found.run(invocation);
+  std::string_view outcome = "ok";
+  AtExit ended([&, start = Clock::now()] {
+    if (state_->observer)
+      state_->observer(found.name, outcome, Clock::now() - start);
   });
+  try {
+    return own->invoke(arguments, call, [&](const Invocation& invocation) {
+      checkArguments(found, arguments);
+      return own->sources.all().empty() ? withoutSources(found) : found.run(invocation);
+    });
+  } catch (const Error& error) {
+    outcome = nameOf(error.failure());
+    throw;
+  }
 }
+
+void Toolbox::observe(Observer observer) { state_->observer = std::move(observer); }
 
 std::string Toolbox::addSource(const fs::path& upload, const Call& call) {
   require(call.caller, Right::Upload);

@@ -59,6 +59,12 @@ public:
   /// enough to repair the call.
   std::string call(std::string_view tool, const json::object& arguments, const Call& call);
 
+  /// `outcome` is "ok" or the name of a Failure. The texts are constants.
+  using Observer =
+      std::function<void(std::string_view tool, std::string_view outcome, std::chrono::nanoseconds)>;
+  /// It is told of each call that ends. Set it while none is running.
+  void observe(Observer observer);
+
   std::vector<std::string> databaseNames(const Caller& caller) const;
 
   /// As `get_schema` takes them. With `database` empty, those of every source that can be reached.

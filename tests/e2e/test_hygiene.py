@@ -1,4 +1,4 @@
-"""What a shared HTTP server owes its operator: TLS, CORS, proxies, limits, draining, metrics, logs and health."""
+"""A shared HTTP server: TLS, CORS, proxies, limits, draining, metrics, logs and health."""
 
 import http.client
 import json

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import socket
+import time
 from contextlib import ExitStack, closing
 
 import pytest
@@ -77,6 +78,14 @@ def test_a_client_that_waits_to_be_asked_for_its_body_is_asked(server):
         assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
         connection.sendall(PING)
         assert everything_from(connection).startswith(b"HTTP/1.1 200 ")
+
+
+def test_at_the_limit_the_longest_idle_connection_makes_room(server):
+    with ExitStack() as stack:
+        idle = [stack.enter_context(connect(server)) for _ in range(32)]
+        time.sleep(1.2)  # A younger connection's request may be on its way.
+        assert server.request("ping")["result"] == {}
+        assert everything_from(idle[0]) == b""
 
 
 def test_connections_past_the_limit_are_refused(server):
