@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/handle.h"
 #include "base/text.h"
+#include "config/file_names.h"
 
 #include <fcntl.h>
 
@@ -24,6 +25,12 @@ constexpr auto engineNames = std::to_array<EngineName>({
     {"sqlite3", "sqlite", true},
     {"duckdb", "duckdb", true},
     {"chdb", "chdb", true},
+    {"files", "files", true},
+    {"file", "files", true},
+    {"csv", "files", true},
+    {"parquet", "files", true},
+    {"json", "files", true},
+    {"excel", "files", true},
     {"postgresql", "postgresql"},
     {"postgres", "postgresql"},
     {"mysql", "mysql"},
@@ -54,26 +61,12 @@ std::string_view engineOfFile(const fs::path& path) {
   if (header.starts_with("SQLite format 3"))
     return "sqlite";
   std::string extension = lower(path.extension().string());
-  bool duck = header.size() >= 12 && header.substr(8, 4) == "DUCK";
-  return duck || extension == ".duckdb" || extension == ".ddb" ? "duckdb" : "sqlite";
-}
-
-bool isIdentifier(std::string_view text) {
-  return !text.empty() && !isDigit(text[0]) && std::ranges::all_of(text, isWordCharacter);
-}
-
-std::string identifierFrom(std::string_view text) {
-  if (isIdentifier(text))
-    return std::string(text);
-  std::string name;
-  for (char c : text)
-    if (isLetter(c) || isDigit(c))
-      name += lower(c);
-    else if (!name.empty() && !name.ends_with('_'))
-      name += '_';
-  if (name.ends_with('_'))
-    name.pop_back();
-  return isIdentifier(name) ? name : "db" + (name.empty() ? "" : '_' + name);
+  if ((header.size() >= 12 && header.substr(8, 4) == "DUCK") || extension == ".duckdb" || extension == ".ddb")
+    return "duckdb";
+  std::error_code error;
+  bool files = formatOf(path) || extension == ".txt" || header.starts_with("PAR1") ||
+               (file ? fs::is_directory(path, error) : hasWildcards(path.native()));
+  return files ? "files" : "sqlite";
 }
 
 bool isThere(const fs::path& path) { return stampOf(path).has_value(); }
@@ -84,16 +77,26 @@ void setFile(SourceSettings& source, std::string_view location, const fs::path& 
   if (!location.empty() && location != ":memory:")
     source.path = resolvePath(location, folder);
   source.dataset = source.path.empty() ? source.engine : source.path.stem().string();
+  if (source.engine != "files")
+    return;
+  if (!source.path.has_filename())
+    source.path = source.path.parent_path();
+  source.dataset = stemOf(fixedPartOf(source.path));
+}
+
+/// Takes `?name=value&...` off the end. Any other question mark is a glob's.
+std::string_view takeOptions(SourceSettings& source, std::string_view location) {
+  std::size_t query = location.substr(0, location.find('=', location.find('?'))).rfind('?');
+  if (query == std::string_view::npos || !location.substr(query).contains('='))
+    return location;
+  source.address.options = parseAddress(fmt::format("file://{}", location.substr(query))).options;
+  return location.substr(0, query);
 }
 
 /// SQLAlchemy reads `sqlite:///a/b` as relative and most other tools as absolute: it is whichever exists.
 void setFileUrl(SourceSettings& source, std::string_view url, const fs::path& folder) {
-  std::string_view location = url.substr(url.find("://") + 3);
-  if (std::size_t query = location.find('?'); query != std::string_view::npos) {
-    source.address.options = parseAddress(fmt::format("file://{}", location.substr(query))).options;
-    location = location.substr(0, query);
-  }
-  if (location.starts_with('/') && source.engine != "chdb" &&
+  std::string_view location = takeOptions(source, url.substr(url.find("://") + 3));
+  if (location.starts_with('/') && source.engine != "chdb" && source.engine != "files" &&
       (isThere(resolvePath(location.substr(1), folder)) || !isThere(location)))
     location.remove_prefix(1);
   setFile(source, location, folder);
@@ -128,6 +131,8 @@ SourceSettings parseSource(std::string_view source, const fs::path& folder, std:
   if (std::size_t separator = source.find("://"); separator == std::string_view::npos) {
     if (!type.empty() && !engineNamed(type).embedded)
       throw Error(Failure::Invalid, "A {0} source is a URL: {0}://USER:PASSWORD@HOST:PORT/DATABASE.", type);
+    if (!isThere(resolvePath(source, folder)))
+      source = takeOptions(result, source);
     result.engine = type.empty() ? engineOfFile(resolvePath(source, folder)) : engineNamed(type).engine;
     setFile(result, source, folder);
   } else if (const EngineName& engine = engineNamed(source.substr(0, std::min(separator, source.find(':'))));

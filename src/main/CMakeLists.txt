@@ -7,6 +7,7 @@ target_link_libraries(engines PUBLIC
   clickhouse_driver
   mongodb_driver
   duckdb_driver
+  files_driver
   sqlite_driver
   trino_driver
 )

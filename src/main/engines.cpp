@@ -3,6 +3,7 @@
 #include "drivers/chdb/chdb_driver.h"
 #include "drivers/clickhouse/clickhouse_driver.h"
 #include "drivers/duckdb/duckdb_driver.h"
+#include "drivers/files/files_driver.h"
 #include "drivers/mongodb/mongodb_driver.h"
 #include "drivers/mysql/mysql_driver.h"
 #include "drivers/postgresql/postgresql_driver.h"
@@ -23,6 +24,7 @@ constexpr auto engines = std::to_array<Engine>({
     {"mongodb", makeMongodbDriver},
     {"sqlite", makeSqliteDriver},
     {"duckdb", makeDuckdbDriver},
+    {"files", makeFilesDriver},
     {"trino", makeTrinoDriver},
     {"clickhouse", makeClickHouseDriver},
     {"chdb", makeChdbDriver},

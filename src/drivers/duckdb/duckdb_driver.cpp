@@ -1,6 +1,7 @@
 #include "drivers/duckdb/duckdb_driver.h"
 
 #include "drivers/catalog_rows.h"
+#include "drivers/duckdb/session_connection.h"
 #include "drivers/duckdb/shared_file.h"
 #include "drivers/duckdb/verdict.h"
 #include "embedded/duckdb_driver.h"
@@ -9,13 +10,6 @@ namespace dbmcp::duckdb {
 namespace {
 
 namespace text = embedded::duckdb_driver;
-
-Statement parseOne(const Session& session, std::string_view text) {
-  std::vector<Statement> statements = session.parse(text);
-  if (statements.size() != 1)
-    throw Error(Failure::Refused, "Refused: DuckDB does not read this as exactly one statement.");
-  return std::move(statements.front());
-}
 
 Catalog readCatalog(const Session& session) {
   CatalogRows rows{session.collect(text::tables_sql), session.collect(text::columns_sql),
@@ -27,19 +21,12 @@ Catalog readCatalog(const Session& session) {
           .texts()};
 }
 
-/// Each call has a new session, so nothing that a statement leaves behind, such as a PIVOT's types, outlives
-/// it.
-class DuckdbConnection final : public Connection {
+class DuckdbConnection final : public SessionConnection {
 public:
   DuckdbConnection(const DriverContext& context, SharedFile& file) : context_(context), file_(file) {}
 
   void read(const ApprovedQuery& query, RowSink& rows, const std::stop_token& stop) override {
-    file_.read(stop, inSession([&](const Session& session) {
-                 Statement statement = parseOne(session, query.text());
-                 if (context_.layers.verdict)
-                   checkReads(session, statement, query);
-                 session.stream(statement, rows);
-               }));
+    file_.read(stop, inSession([&](const Session& session) { stream(session, query, context_.layers, rows); }));
   }
 
   std::optional<std::int64_t> write(const ApprovedWrite& approved, const std::stop_token& stop) override {
@@ -69,31 +56,9 @@ public:
     return version;
   }
 
-  void interrupt() override {
-    std::scoped_lock lock(mutex_);
-    if (session_)
-      session_->interrupt();
-  }
-
 private:
-  SharedFile::Work inSession(std::function<void(const Session&)> work) {
-    return [this, work = std::move(work)](duckdb_v2_instance_handle instance) {
-      Session session(instance);
-      setSession(&session);
-      AtExit forget([&] { setSession(nullptr); });
-      work(session);
-    };
-  }
-
-  void setSession(const Session* session) {
-    std::scoped_lock lock(mutex_);
-    session_ = session;
-  }
-
   const DriverContext& context_;
   SharedFile& file_;
-  std::mutex mutex_;
-  const Session* session_ = nullptr;
 };
 
 class DuckdbDriver final : public Driver {

@@ -1,0 +1,24 @@
+// What a file's name says: its format, and what its source or table is called.
+#pragma once
+
+#include "base/files.h"
+
+namespace dbmcp {
+
+enum class FileFormat { Delimited, Json, JsonLines, Parquet, Workbook, OtherWorkbook };
+
+/// By its extension, in any letter case, and before any `.gz`.
+std::optional<FileFormat> formatOf(const fs::path& path);
+
+/// The name without its extension and any `.gz`.
+std::string stemOf(const fs::path& path);
+
+bool hasWildcards(std::string_view path);
+/// The folders of a glob that come before its first wildcard.
+fs::path fixedPartOf(const fs::path& glob);
+
+bool isIdentifier(std::string_view text);
+/// `Q3 Sales (final)` is `q3_sales_final`. Letters outside ASCII are kept only if `anyLetters`.
+std::string identifierFrom(std::string_view text, bool anyLetters = false);
+
+} // namespace dbmcp

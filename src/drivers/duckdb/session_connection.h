@@ -1,0 +1,31 @@
+// What the connections of every engine that runs in the embedded DuckDB share.
+//
+// Each call has a new session, so nothing that a statement leaves behind, such as a PIVOT's types, outlives
+// it.
+#pragma once
+
+#include "drivers/driver.h"
+#include "drivers/duckdb/session.h"
+
+namespace dbmcp::duckdb {
+
+class SessionConnection : public Connection {
+public:
+  void interrupt() final;
+
+protected:
+  /// Gives `work` a session that interrupt() reaches.
+  std::function<void(duckdb_v2_instance_handle)> inSession(std::function<void(const Session&)> work);
+
+  static Statement parseOne(const Session& session, std::string_view text);
+  /// Gets DuckDB's verdict, and runs it.
+  static void stream(const Session& session, const ApprovedQuery& query, Layers layers, RowSink& rows);
+
+private:
+  void setSession(const Session* session);
+
+  std::mutex mutex_;
+  const Session* session_ = nullptr;
+};
+
+} // namespace dbmcp::duckdb

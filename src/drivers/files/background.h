@@ -1,0 +1,54 @@
+// Work that goes on when a caller stops waiting for it, so that a large file that outlasts one call's time limit
+// is ready for a later call.
+#pragma once
+
+#include "base/error.h"
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+namespace dbmcp::files {
+
+/// Any thread may use it. Destroying it stops the work, and waits for that.
+template <typename T>
+class Background {
+public:
+  /// The first call starts `work`. Failures are kept and thrown to every caller, as a result would be returned.
+  const T& get(std::function<T(const std::stop_token&)> work, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    if (!std::exchange(started_, true))
+      thread_ = std::jthread([this, work = std::move(work)](const std::stop_token& closing) { run(work, closing); });
+    if (!ended_.wait(lock, stop, [&] { return result_ || failure_; }))
+      throw Error(Failure::Cancelled, "A file is still being read. That goes on, so try again soon.");
+    if (thread_.joinable())
+      thread_.join();
+    if (!result_)
+      std::rethrow_exception(failure_);
+    return *result_;
+  }
+
+private:
+  void run(const std::function<T(const std::stop_token&)>& work, const std::stop_token& closing) {
+    try {
+      T result = work(closing);
+      std::scoped_lock lock(mutex_);
+      result_ = std::move(result);
+    } catch (...) {
+      std::scoped_lock lock(mutex_);
+      failure_ = std::current_exception();
+    }
+    ended_.notify_all();
+  }
+
+  std::mutex mutex_;
+  std::condition_variable_any ended_;
+  bool started_ = false;
+  std::optional<T> result_;
+  std::exception_ptr failure_;
+  std::jthread thread_;
+};
+
+} // namespace dbmcp::files

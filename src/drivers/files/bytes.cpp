@@ -1,0 +1,101 @@
+#include "drivers/files/bytes.h"
+
+#include "base/handle.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <minizip/mz.h>
+#include <minizip/mz_strm.h>
+#include <minizip/mz_zip.h>
+#include <minizip/mz_zip_rw.h>
+
+namespace dbmcp::files {
+namespace {
+
+/// A function of minizip, or of the zlib that it brings. Linking them would slow every start.
+template <typename Signature>
+Signature* loaded(const char* name) {
+  static void* const library = ::dlopen(MINIZIP_LIBRARY, RTLD_LAZY);
+  if (void* symbol = library ? ::dlsym(library, name) : nullptr)
+    return reinterpret_cast<Signature*>(symbol);
+  throw Error(Failure::Unavailable, "Workbooks and gzip files need {}, which cannot be loaded.",
+              MINIZIP_LIBRARY);
+}
+
+#define ZIP(name) loaded<decltype(mz_zip_reader_##name)>("mz_zip_reader_" #name)
+
+Bytes stoppable(Bytes bytes, const std::stop_token& stop) {
+  return [bytes = std::move(bytes), stop](std::span<char> block) {
+    if (stop.stop_requested())
+      throw Error(Failure::Cancelled, "The reading of the file was stopped.");
+    return bytes(block);
+  };
+}
+
+Bytes openPlain(const Input& input) {
+  auto file = std::make_shared<Descriptor>(::open(input.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!*file)
+    throw input.fault(0, systemMessage());
+  return [file, input](std::span<char> block) {
+    ssize_t count = ::read(file->get(), block.data(), block.size());
+    if (count < 0)
+      throw input.fault(0, systemMessage());
+    return static_cast<std::size_t>(count);
+  };
+}
+
+Bytes openGzip(const Input& input) {
+  void* opened = loaded<void*(const char*, const char*)>("gzopen")(input.path.c_str(), "rbe");
+  if (!opened)
+    throw input.fault(0, systemMessage());
+  return [file = std::shared_ptr<void>(opened, loaded<int(void*)>("gzclose")), input](std::span<char> block) {
+    int count = loaded<int(void*, void*, unsigned)>("gzread")(file.get(), block.data(),
+                                                              static_cast<unsigned>(block.size()));
+    int status = 0;
+    loaded<const char*(void*, int*)>("gzerror")(file.get(), &status);
+    if (status != 0)
+      throw input.fault(0, "the gzip data is damaged or cut short");
+    return static_cast<std::size_t>(count);
+  };
+}
+
+} // namespace
+
+std::string signatureOf(const Input& input) {
+  std::string signature(4, '\0');
+  signature.resize(openPlain(input)(signature));
+  return signature;
+}
+
+bool isGzip(std::string_view signature) { return signature.starts_with("\x1f\x8b"); }
+
+Bytes openFile(const Input& input, const std::stop_token& stop) {
+  return stoppable(isGzip(signatureOf(input)) ? openGzip(input) : openPlain(input), stop);
+}
+
+Bytes openMember(const Input& archive, const std::string& name, const std::stop_token& stop) {
+  std::shared_ptr<void> zip(ZIP(create)(), [](void* reader) { ZIP(delete)(&reader); });
+  auto check = [archive](std::int32_t status) {
+    if (status < 0)
+      throw archive.fault(0, "the workbook is damaged or cut short");
+    return static_cast<std::size_t>(status);
+  };
+  check(ZIP(open_file)(zip.get(), archive.path.c_str()));
+  if (ZIP(locate_entry)(zip.get(), name.c_str(), 1) != MZ_OK)
+    return {};
+  check(ZIP(entry_open)(zip.get()));
+  return stoppable(
+      [zip, check, ended = false](std::span<char> block) mutable -> std::size_t {
+        if (ended)
+          return 0;
+        std::size_t count =
+            check(ZIP(entry_read)(zip.get(), block.data(), static_cast<std::int32_t>(block.size())));
+        ended = count == 0;
+        if (ended)
+          check(ZIP(entry_close)(zip.get())); // This compares the checksum.
+        return count;
+      },
+      stop);
+}
+
+} // namespace dbmcp::files

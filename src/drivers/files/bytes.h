@@ -1,0 +1,27 @@
+// The bytes of a file, of a gzip file, or of a member of a zip archive, a block at a time.
+#pragma once
+
+#include "drivers/files/input.h"
+
+#include <functional>
+#include <span>
+#include <stop_token>
+
+namespace dbmcp::files {
+
+/// Fills as much of the block as it can, and says how much: 0 at the end. Throws Cancelled once stopped.
+using Bytes = std::function<std::size_t(std::span<char> block)>;
+
+/// Starts again from the first byte each time that it is called.
+using Opener = std::function<Bytes(const std::stop_token&)>;
+
+/// The first few bytes, as they are stored.
+std::string signatureOf(const Input& input);
+bool isGzip(std::string_view signature);
+
+Bytes openFile(const Input& input, const std::stop_token& stop);
+
+/// Empty if the archive has no such member.
+Bytes openMember(const Input& archive, const std::string& name, const std::stop_token& stop);
+
+} // namespace dbmcp::files

@@ -1,0 +1,296 @@
+#include "drivers/files/column_survey.h"
+
+#include "base/text.h"
+#include "drivers/files/numerals.h"
+#include "sql/words.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace dbmcp::files {
+namespace {
+
+constexpr std::array marks{'.', ','};
+
+bool isMarker(std::string_view text, const Options& options) {
+  constexpr auto usual =
+      std::to_array<std::string_view>({"NA", "N/A", "n/a", "#N/A", "NULL", "null", "\\N", "NaN", "nan", "-"});
+  if (options.nulls)
+    return std::ranges::contains(*options.nulls, text);
+  return !isDigit(text.back()) && std::ranges::contains(usual, text);
+}
+
+bool isInfinite(std::string_view text) {
+  constexpr sql::Words infinities = "inf infinity";
+  return infinities.contains(text.substr(text.starts_with('-') ? 1 : 0));
+}
+
+/// Excel keeps the zeros of a field that is written so.
+bool isGuarded(Cell cell) {
+  return cell.kind == Cell::Kind::Unknown && cell.text.size() >= 3 && cell.text.starts_with("=\"") &&
+         cell.text.find('"', 2) == cell.text.size() - 1;
+}
+
+/// 12E345 is a code, and +4930123456 a telephone number.
+bool looksLikeCode(Cell cell, const Numeral& numeral) {
+  constexpr std::size_t shortestTelephone = 8;
+  if (cell.kind == Cell::Kind::Number || numeral.body.find_first_of(".,") != std::string_view::npos)
+    return false;
+  return numeral.exponent ? cell.text.find_last_of("+-") + 1 <= numeral.body.size()
+                          : numeral.plus && numeral.body.size() >= shortestTelephone;
+}
+
+std::string_view trimmed(std::string_view text) {
+  return text.empty() || isSpace(text.front()) || isSpace(text.back()) ? trim(text) : text;
+}
+
+} // namespace
+
+std::optional<std::string_view> Conversion::operator()(Cell cell, const Input& input,
+                                                       std::string& buffer) const {
+  std::string_view text = kind != Kind::Text || trims ? trimmed(cell.text) : cell.text;
+  if (cell.kind == Cell::Kind::Missing || (text.empty() && (kind != Kind::Text || cell.kind != Cell::Kind::Text)))
+    return std::nullopt;
+  if (kind == Kind::Text) {
+    if (input.options.nulls && isMarker(text, input.options))
+      return std::nullopt;
+    return isGuarded(cell) ? cell.text.substr(2, cell.text.size() - 3) : text;
+  }
+  if (isMarker(text, input.options))
+    return std::nullopt;
+  if (plain || kind == Kind::Boolean || isInfinite(text))
+    return text;
+  buffer.clear();
+  if (kind == Kind::Moment) {
+    if (std::optional<Moment> moment = readMoment(text); moment && appendIso(buffer, *moment, dateOrder))
+      return buffer;
+  } else if (std::optional<Numeral> numeral = readNumeral(text)) {
+    appendPlain(buffer, *numeral, cell.kind == Cell::Kind::Number ? '.' : decimalMark);
+    return buffer;
+  }
+  throw input.fault(0, "it changed while it was being read. Try again");
+}
+
+bool isTyped(Cell cell) {
+  std::string_view text = trimmed(cell.text);
+  std::optional<Numeral> numeral = readNumeral(text);
+  return (numeral && (digitsOf(*numeral, '.') || digitsOf(*numeral, ','))) || readMoment(text);
+}
+
+void ColumnSurvey::Example::keepFirst(std::string_view value, std::size_t at) {
+  if (line == 0)
+    *this = {std::string(value), at};
+}
+
+void ColumnSurvey::add(Cell cell, std::size_t line, const Options& options) {
+  constexpr std::size_t enoughToBeExpected = 2;
+  std::string_view written = cell.text;
+  cell.text = trimmed(written);
+  plain_ &= cell.text.size() == written.size() || (values_ > 0 && !typed());
+  if (cell.text.empty() || cell.kind == Cell::Kind::Missing)
+    return;
+  padded_ &= written.starts_with(' ') && cell.kind == Cell::Kind::Unknown;
+  guarded_ |= isGuarded(cell);
+  if (values_ > 0 && !typed())
+    return;
+  if (isMarker(cell.text, options)) {
+    markers_.emplace(cell.text);
+    return;
+  }
+  ++values_;
+  declaredText_ &= cell.kind == Cell::Kind::Text;
+  boolean_ = boolean_ && (equalsIgnoringCase(cell.text, "true") || equalsIgnoringCase(cell.text, "false"));
+  if (isNumber() && !addNumber(cell, line))
+    numbers_.fill({.possible = false});
+  if (isMoment() && !addMoment(cell, line))
+    orders_.fill(false);
+  if (!typed() && values_ > enoughToBeExpected)
+    firstText_ = line;
+}
+
+bool ColumnSurvey::addNumber(Cell cell, std::size_t line) {
+  constexpr int safeDigits = 18;
+  std::optional<Numeral> numeral = readNumeral(cell.text);
+  if (!numeral)
+    return isInfinite(cell.text) && (infinite_ = true);
+  if (looksLikeCode(cell, *numeral) || (!unit_.empty() && !numeral->unit.empty() && unit_ != numeral->unit))
+    return false;
+  if (!numeral->unit.empty())
+    unit_ = numeral->unit;
+  bare_ |= numeral->unit.empty();
+  exponent_ |= numeral->exponent.has_value();
+
+  bool marked = cell.kind != Cell::Kind::Number &&
+                std::ranges::any_of(numeral->body, [](char c) { return c == '.' || c == ','; });
+  if (marked)
+    marked_.keepFirst(cell.text, line);
+  std::optional<Digits> digits;
+  for (std::size_t i = 0; i < marks.size(); ++i) {
+    Numbers& numbers = numbers_[i];
+    if (!numbers.possible)
+      continue;
+    if (marked || !digits)
+      digits = digitsOf(*numeral, marked ? marks[i] : '.');
+    if (numbers.possible = digits.has_value(); !digits)
+      continue;
+    numbers.grouped |= digits->grouped;
+    numbers.whole = std::max(numbers.whole, digits->whole);
+    numbers.scale = std::max(numbers.scale, digits->scale);
+    numbers.significant = std::max(numbers.significant, digits->significant);
+    numbers.sum += digits->roughly;
+    overflows_ |= digits->whole > safeDigits && !parseNumber<std::int64_t>(cell.text);
+  }
+  plain_ &= !isNumber() || numeral->body.size() + (cell.text.starts_with('-') ? 1 : 0) == cell.text.size();
+  return unit_ != "%" || !bare_;
+}
+
+bool ColumnSurvey::addMoment(Cell cell, std::size_t line) {
+  std::optional<Moment> moment = readMoment(cell.text);
+  if (!moment)
+    return false;
+  bool hasDay = moment->hasDay();
+  bool zoned = moment->offsetMinutes.has_value();
+  if (values_ > 1 && (hasDay != days_ || zoned != zoned_))
+    return false;
+  days_ = hasDay;
+  zoned_ = zoned;
+  times_ |= moment->second.has_value();
+  fraction_ = std::max(fraction_, moment->fraction.find_last_not_of('0') + 1);
+  shortYear_ |= moment->shortYear;
+  plain_ &= moment->iso;
+  const auto& days = moment->days;
+  for (std::size_t i = 0; i < days.size() && hasDay; ++i)
+    orders_[i] = orders_[i] && days[i];
+  if (days[0] != days[1] || (days[2] && days[2] != days[0])) {
+    doubtfulDay_.keepFirst(cell.text, line);
+    dotted_ = cell.text.substr(0, 3).contains('.');
+  }
+  return true;
+}
+
+bool ColumnSurvey::addsUpTo(Cell cell) const {
+  std::optional<Numeral> numeral = readNumeral(trimmed(cell.text));
+  for (std::size_t i = 0; i < marks.size() && numeral && values_ > 0; ++i) {
+    std::optional<Digits> digits = digitsOf(*numeral, cell.kind == Cell::Kind::Number ? '.' : marks[i]);
+    if (digits && numbers_[i].possible &&
+        std::abs(digits->roughly - numbers_[i].sum) <=
+            (0.51 * std::pow(10.0, -digits->scale)) + (1e-9 * std::abs(digits->roughly)))
+      return true;
+  }
+  return false;
+}
+
+void ColumnSurvey::show(Habits& habits) const {
+  if (numbers_[0].possible != numbers_[1].possible)
+    if (std::size_t i = numbers_[0].possible ? 0 : 1; numbers_[i].scale > 0)
+      habits.decimalMarks.insert(marks[i]);
+  if (orders_[0] != orders_[1])
+    habits.dateOrders.insert(orders_[0] ? DateOrder::DayFirst : DateOrder::MonthFirst);
+}
+
+char ColumnSurvey::decimalMark(const Column& column, const Input& input, const Habits& habits) const {
+  if (!numbers_[0].possible || !numbers_[1].possible || marked_.line == 0)
+    return numbers_[0].possible ? '.' : ',';
+  if (input.options.decimalMark)
+    return *input.options.decimalMark;
+  if (habits.decimalMarks.size() == 1)
+    return *habits.decimalMarks.begin();
+  // Where the comma is the decimal mark, spreadsheets put semicolons between the fields.
+  char delimiter = input.options.delimiter.value_or(',');
+  if (habits.decimalMarks.empty() && unit_ != "€" && unit_ != "EUR" &&
+      (delimiter == ',' || (delimiter != ';' && marked_.text.contains('.'))))
+    return '.';
+  throw input.fault(marked_.line,
+                    fmt::format("{} in the column {} is ambiguous: its mark may be a decimal one, or separate "
+                                "thousands",
+                                input.shown(marked_.text), input.shown(column.name)),
+                    "decimal=point or decimal=comma");
+}
+
+DateOrder ColumnSurvey::dateOrder(const Column& column, const Input& input, const Habits& habits) const {
+  auto fits = [&](DateOrder order) { return orders_[static_cast<std::size_t>(order)]; };
+  auto first = static_cast<DateOrder>(std::ranges::find(orders_, true) - orders_.begin());
+  if (input.options.dateOrder && fits(*input.options.dateOrder))
+    return *input.options.dateOrder;
+  // Nobody puts the month first with dots, and few put a short year first with dots or slashes.
+  if (doubtfulDay_.line == 0 || std::ranges::count(orders_, true) == 1 || (dotted_ && orders_[0]) ||
+      (orders_[0] != orders_[1] && doubtfulDay_.text.contains('/')))
+    return first;
+  if (habits.dateOrders.size() == 1 && !orders_[2] && fits(*habits.dateOrders.begin()))
+    return *habits.dateOrders.begin();
+  throw input.fault(doubtfulDay_.line,
+                    fmt::format("{} in the column {} is ambiguous: no date shows whether the day or the month "
+                                "comes first",
+                                input.shown(doubtfulDay_.text), input.shown(column.name)),
+                    orders_[2] ? "date_order=dmy or date_order=mdy or date_order=ymd"
+                               : "date_order=dmy or date_order=mdy");
+}
+
+/// Empty if no type holds them.
+std::string ColumnSurvey::numberType(char mark) const {
+  constexpr int narrow = 18;
+  constexpr int wide = 38;
+  constexpr int ofDouble = 17;
+  constexpr int largestDouble = 308;
+  const Numbers& numbers = numbers_[mark == '.' ? 0 : 1];
+  int digits = numbers.whole + numbers.scale;
+  // Digits that are stored as text are a code, and 192.168.100.200 is an address.
+  if (numbers.scale == 0 && unit_.empty() &&
+      ((declaredText_ && !numbers.grouped) || (numbers.grouped && mark == ',' && numbers.whole > 9 && !numbers_[0].possible)))
+    return "";
+  if (infinite_ || digits > wide || (exponent_ && (numbers.scale > narrow || overflows_)))
+    return numbers.significant <= ofDouble && numbers.whole <= largestDouble ? "DOUBLE" : "";
+  if (numbers.scale == 0)
+    return overflows_ ? "" : "BIGINT";
+  // A product keeps the width of its factors, so the narrow type needs room to spare.
+  return fmt::format("DECIMAL({},{})", 2 * digits <= narrow ? narrow : wide, numbers.scale);
+}
+
+std::string ColumnSurvey::momentType() const {
+  constexpr std::size_t microseconds = 6;
+  if (fraction_ > microseconds)
+    return days_ && !zoned_ ? "TIMESTAMP_NS" : "";
+  if (!days_ || !times_)
+    return days_ ? "DATE" : "TIME";
+  return zoned_ ? "TIMESTAMP WITH TIME ZONE" : "TIMESTAMP";
+}
+
+Conversion ColumnSurvey::decide(Column& column, const Input& input, const Habits& habits) const {
+  using enum Conversion::Kind;
+  Conversion conversion;
+  std::vector<std::string> remarks;
+  bool wanted = typed() && std::ranges::none_of(input.options.textColumns, [&](const std::string& pattern) {
+                  return matchesWildcard(pattern, column.name);
+                });
+  if (wanted && boolean_) {
+    conversion = {.kind = Boolean, .plain = plain_};
+    column.type = "BOOLEAN";
+  } else if (wanted && isNumber()) {
+    char mark = decimalMark(column, input, habits);
+    conversion = {.kind = Number, .decimalMark = mark, .plain = plain_ && mark == '.' && !numbers_[0].grouped};
+    column.type = numberType(mark);
+    if (!unit_.empty())
+      remarks.push_back(fmt::format("In {}.", unit_));
+  } else if (wanted) {
+    conversion = {.kind = Moment, .dateOrder = dateOrder(column, input, habits), .plain = plain_};
+    column.type = momentType();
+    if (shortYear_)
+      remarks.emplace_back("Two-digit years are read as 1969 to 2068.");
+  }
+  if (column.type.empty()) {
+    column.type = "VARCHAR";
+    if (firstText_ != 0)
+      column.comment = fmt::format("Text, since the value on {} is of another kind than those above it.",
+                                   input.placeOf(firstText_));
+    bool trims = padded_ && values_ > 0;
+    return {.trims = trims, .plain = !guarded_ && !trims && !input.options.nulls};
+  }
+  if (!markers_.empty())
+    remarks.push_back(
+        fmt::format("NULL where the file has {}.", join(std::vector(markers_.begin(), markers_.end()), " or ")));
+  conversion.plain &= markers_.empty();
+  column.comment = join(remarks, " ");
+  return conversion;
+}
+
+} // namespace dbmcp::files

@@ -1,0 +1,104 @@
+// Decides a column's type from every one of its values: the first of boolean, number and date that all of them
+// are, or else text. No type is chosen that would change a value.
+#pragma once
+
+#include "drivers/files/file_table.h"
+#include "drivers/files/moments.h"
+#include "drivers/files/record.h"
+
+#include <set>
+
+namespace dbmcp::files {
+
+/// How a column's cells become values.
+struct Conversion {
+  enum class Kind { Text, Boolean, Number, Moment };
+
+  Kind kind = Kind::Text;
+  char decimalMark = '.';
+  DateOrder dateOrder = DateOrder::DayFirst;
+  bool trims = false;
+  bool plain = true; ///< DuckDB's own cast of each cell gives the same.
+
+  /// The result points into the cell or `buffer`.
+  std::optional<std::string_view> operator()(Cell cell, const Input& input, std::string& buffer) const;
+};
+
+/// What the columns that leave no doubt show of a file's habits.
+struct Habits {
+  std::set<char> decimalMarks;
+  std::set<DateOrder> dateOrders;
+};
+
+/// Whether a cell, by itself, is a number or a date.
+bool isTyped(Cell cell);
+
+class ColumnSurvey {
+public:
+  void add(Cell cell, std::size_t line, const Options& options);
+
+  bool empty() const { return values_ == 0 && markers_.empty(); }
+  bool typed() const { return values_ > 0 && (boolean_ || isNumber() || isMoment()); }
+  /// Whether the cell is the sum of the values so far.
+  bool addsUpTo(Cell cell) const;
+
+  void show(Habits& habits) const;
+  /// Sets the type and comment of a column that has its name. Throws if the values can be read in two ways.
+  Conversion decide(Column& column, const Input& input, const Habits& habits) const;
+
+private:
+  struct Example {
+    std::string text;
+    std::size_t line = 0;
+
+    void keepFirst(std::string_view value, std::size_t at);
+  };
+
+  /// The values under one decimal mark.
+  struct Numbers {
+    bool possible = true;
+    bool grouped = false;
+    int whole = 0;
+    int scale = 0;
+    int significant = 0;
+    double sum = 0;
+  };
+
+  bool isNumber() const { return numbers_[0].possible || numbers_[1].possible; }
+  bool isMoment() const { return orders_[0] || orders_[1] || orders_[2]; }
+  bool addNumber(Cell cell, std::size_t line);
+  bool addMoment(Cell cell, std::size_t line);
+  char decimalMark(const Column& column, const Input& input, const Habits& habits) const;
+  DateOrder dateOrder(const Column& column, const Input& input, const Habits& habits) const;
+  std::string numberType(char mark) const;
+  std::string momentType() const;
+
+  std::size_t values_ = 0;
+  std::set<std::string, std::less<>> markers_; ///< Such as N/A: null, unless the column is text.
+  std::size_t firstText_ = 0;                  ///< The line on which a column that had a type lost it.
+  bool plain_ = true;
+  bool guarded_ = false; ///< A value is written ="007".
+  bool padded_ = true;   ///< Every value starts with a space.
+  bool declaredText_ = true;
+
+  bool boolean_ = true;
+
+  std::array<Numbers, 2> numbers_; ///< With a point, and with a comma.
+  Example marked_;
+  std::string unit_;
+  bool bare_ = false; ///< A number has no unit.
+  bool exponent_ = false;
+  bool infinite_ = false;
+  bool overflows_ = false; ///< A whole number is too large for BIGINT.
+
+  std::array<bool, 3> orders_{true, true, true};
+  Example doubtfulDay_;
+  bool dotted_ = false;
+  bool shortYear_ = false;
+  bool days_ = false;
+  bool times_ = false;
+  bool zoned_ = false;
+  std::size_t fraction_ = 0;
+};
+
+} // namespace dbmcp::files

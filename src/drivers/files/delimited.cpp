@@ -1,0 +1,215 @@
+#include "drivers/files/delimited.h"
+
+#include "base/text.h"
+#include "drivers/files/grid.h"
+#include "drivers/files/numerals.h"
+#include "drivers/files/store.h"
+#include "drivers/files/text_stream.h"
+
+namespace dbmcp::files {
+namespace {
+
+/// As a delimiter: each line is one field.
+constexpr char noDelimiter = '\n';
+
+class Splitter {
+public:
+  Splitter(const Input& input, Bytes bytes, char delimiter)
+      : input_(input), stream_(input, std::move(bytes)), delimiter_(delimiter) {}
+
+  bool next(Record& record) {
+    while (!(ended_ && start_ == text_.size())) {
+      if (split(record))
+        return true;
+      text_.erase(0, std::exchange(start_, 0));
+      if (text_.size() > maxRecordBytes)
+        throw input_.fault(line_, "a row is longer than 64 MiB, or a quote is never closed", "quote=none");
+      // Doubling keeps the cost of starting a long record again linear.
+      for (std::size_t wanted = 2 * text_.size(); !ended_ && text_.size() <= wanted;)
+        ended_ = !stream_.appendTo(text_);
+    }
+    return false;
+  }
+
+  const std::string& encoding() const { return stream_.encoding(); }
+
+private:
+  bool endsField(std::size_t at) const {
+    return at == text_.size() || text_[at] == delimiter_ || text_[at] == '\n' || text_[at] == '\r';
+  }
+
+  std::size_t afterSpaces(std::size_t at) const {
+    while (text_[at] == ' ' && delimiter_ != ' ')
+      ++at;
+    return at;
+  }
+
+  /// False if the record may go on in text that has not come yet.
+  bool split(Record& record) {
+    record.start(line_);
+    std::size_t at = start_;
+    for (;; ++at) {
+      if (record.size() == maxColumns)
+        throw input_.fault(line_, fmt::format("a row has more than {} fields", maxColumns));
+      bool quoted = text_[afterSpaces(at)] == '"' && input_.options.quoting != Quoting::None;
+      if (!quoted || !takeQuoted(at, record))
+        takeBare(at, record);
+      if (at + 1 >= text_.size() && !ended_)
+        return false;
+      if (at == text_.size() || text_[at] == '\n' || text_[at] == '\r')
+        break;
+    }
+    std::string_view ending = std::string_view(text_).substr(at, text_.compare(at, 2, "\r\n") == 0 ? 2 : 1);
+    if (ending_.empty())
+      ending_ = ending;
+    record.standard &= ending.empty() || ending == ending_;
+    start_ = at + ending.size();
+    line_ += 1 + record.lineBreaks;
+    return true;
+  }
+
+  void takeBare(std::size_t& at, Record& record) const {
+    std::size_t first = at;
+    for (; !endsField(at); ++at)
+      record.standard &= text_[at] != '"';
+    record.add(std::string_view(text_).substr(first, at - first));
+  }
+
+  /// False if the quote turns out to be part of a bare field, as in `"Big" Mac`.
+  bool takeQuoted(std::size_t& at, Record& record) {
+    bool backslashes = input_.options.quoting == Quoting::Backslash;
+    std::size_t opening = afterSpaces(at);
+    std::size_t breaks = 0;
+    std::size_t i = opening + 1;
+    field_.clear();
+    for (; i < text_.size(); ++i) {
+      if (i + 1 < text_.size() &&
+          ((text_[i] == '"' && text_[i + 1] == '"') ||
+           (backslashes && text_[i] == '\\' && (text_[i + 1] == '"' || text_[i + 1] == '\\'))))
+        ++i;
+      else if (text_[i] == '"')
+        break;
+      breaks += static_cast<std::size_t>(text_[i] == '\n');
+      field_ += text_[i];
+    }
+    std::size_t line = line_ + record.lineBreaks;
+    if (i == text_.size() && ended_)
+      throw input_.fault(line, "a quote opens here and is never closed", "quote=none");
+    std::size_t after = i == text_.size() ? i : afterSpaces(i + 1);
+    if (!endsField(after)) {
+      if (text_[i - 1] == '\\')
+        throw input_.fault(line, "a backslash stands before a quote", "quote=backslash");
+      if (breaks > 0)
+        throw input_.fault(line, "a stray quote opens here, and would swallow the lines below", "quote=none");
+      return false;
+    }
+    record.standard &= opening == at && after == i + 1 && !backslashes;
+    record.lineBreaks += breaks;
+    record.add(field_);
+    at = after;
+    return true;
+  }
+
+  const Input& input_;
+  TextStream stream_;
+  char delimiter_;
+  std::string text_;
+  std::string field_;
+  std::string ending_;
+  std::size_t start_ = 0;
+  std::size_t line_ = 1;
+  bool ended_ = false;
+};
+
+/// How the first records split at a delimiter.
+struct Trial {
+  std::size_t agreeing = 0; ///< Those with the commonest number of fields, if that is more than one.
+  std::size_t inFirst = 0;
+  bool onlyNumbersBelow = true; ///< Every later one is a single number that has been cut in two.
+  std::optional<char> declared; ///< By Excel's `sep=;`.
+};
+
+Trial tryDelimiter(const Input& input, Bytes bytes, char delimiter) {
+  constexpr std::size_t sample = 100;
+  Trial trial;
+  std::map<std::size_t, std::size_t> counts;
+  Splitter splitter(input, std::move(bytes), delimiter);
+  Record record;
+  try {
+    for (std::size_t seen = 0; seen < sample && splitter.next(record); ++seen) {
+      std::string_view first = record[0].text;
+      if (record.line == 1 && first.size() == 5 && lower(first).starts_with("sep="))
+        trial.declared = first.back();
+      if (record.line <= input.options.skip.value_or(0) || (record.size() == 1 && trim(first).empty()))
+        continue;
+      if (counts.empty())
+        trial.inFirst = record.size();
+      else
+        trial.onlyNumbersBelow &=
+            record.size() <= 2 &&
+            readNumeral(record.size() == 1 ? std::string(first) : fmt::format("{},{}", first, record[1].text));
+      ++counts[record.size()];
+    }
+  } catch (const Error& error) {
+    // Quotes look stray under a wrong delimiter. Under the right one, the survey meets the same fault.
+    if (error.failure() != Failure::Invalid)
+      throw;
+  }
+  for (auto [fields, count] : counts)
+    if (fields > 1 && (2 * count >= counts.begin()->second || fields == trial.inFirst))
+      trial.agreeing = std::max(trial.agreeing, count);
+  return trial;
+}
+
+/// Fills in the option.
+void chooseDelimiter(Input& input, const Opener& open, const std::stop_token& stop) {
+  std::size_t best = 0;
+  input.options.delimiter = noDelimiter;
+  // A tie goes to the one that is rarer in values.
+  for (char delimiter : {'\t', ';', '|', ','}) {
+    Trial trial = tryDelimiter(input, open(stop), delimiter);
+    if (trial.declared) {
+      input.options.delimiter = trial.declared;
+      return;
+    }
+    if (trial.agreeing > best && !(delimiter == ',' && trial.inFirst == 1 && trial.onlyNumbersBelow)) {
+      best = trial.agreeing;
+      input.options.delimiter = delimiter;
+    }
+  }
+}
+
+std::string scanOf(const Input& input, const FileTable& table) {
+  std::vector<std::string> columns;
+  columns.reserve(table.columns.size());
+  for (const Column& column : table.columns)
+    columns.push_back(fmt::format("{}: '{}'", literal(column.name), column.type));
+  return fmt::format(R"(read_csv({}, auto_detect = false, header = true, delim = {}, quote = '"', escape = '"', )"
+                     "compression = 'none', hive_partitioning = false, columns = {{{}}})",
+                     pathLiteral(input.path), literal(std::string(1, input.options.delimiter.value_or(','))),
+                     join(columns, ", "));
+}
+
+} // namespace
+
+FileTable surveyDelimited(Input input, const Opener& open, const std::stop_token& stop) {
+  if (!input.options.delimiter)
+    chooseDelimiter(input, open, stop);
+  char delimiter = input.options.delimiter.value_or(noDelimiter);
+  auto encoding = std::make_shared<std::string>();
+  Records records = [=](const auto& take, const std::stop_token& stopped) {
+    Splitter splitter(input, open(stopped), delimiter);
+    for (Record record; splitter.next(record);)
+      if (!take(record))
+        return;
+    *encoding = splitter.encoding();
+  };
+  auto [table, clean] = surveyGrid(input, records, stop);
+  if (*encoding == "windows-1252" && input.options.encoding.empty())
+    table.notes.emplace_back("It is not UTF-8, and was read as Windows-1252 (option: encoding).");
+  if (clean && delimiter != noDelimiter && (encoding->empty() || *encoding == "UTF-8"))
+    table.scan = scanOf(input, table);
+  return table;
+}
+
+} // namespace dbmcp::files

@@ -1,0 +1,12 @@
+// CSV and its like. They are split here, and not by DuckDB's sniffer, since that passes over lines that do not
+// fit its guess, and cannot say on which line a value stood.
+#pragma once
+
+#include "drivers/files/bytes.h"
+#include "drivers/files/file_table.h"
+
+namespace dbmcp::files {
+
+FileTable surveyDelimited(Input input, const Opener& open, const std::stop_token& stop);
+
+} // namespace dbmcp::files

@@ -1,0 +1,246 @@
+#include "drivers/files/documents.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "drivers/files/column_survey.h"
+#include "drivers/files/json_stream.h"
+#include "drivers/files/store.h"
+
+namespace dbmcp::files {
+namespace {
+
+using Kind = Node::Kind;
+
+/// An object with more keys than this uses them as data.
+constexpr std::size_t maxFields = 200;
+constexpr std::size_t maxTables = 1000;
+
+void appendAsJson(std::string& out, const Node& node) {
+  if (node.kind == Kind::String) {
+    appendJsonString(out, node.text);
+  } else if (node.kind != Kind::Array && node.kind != Kind::Object) {
+    out += node.kind == Kind::Null ? "null" : node.text;
+  } else {
+    out += node.kind == Kind::Array ? '[' : '{';
+    for (const Node& child : node.children) {
+      out += &child == node.children.data() ? "" : ",";
+      if (node.kind == Kind::Object) {
+        appendJsonString(out, child.key);
+        out += ':';
+      }
+      appendAsJson(out, child);
+    }
+    out += node.kind == Kind::Array ? ']' : '}';
+  }
+}
+
+/// As DuckDB reads a string inside the text of a struct or a list.
+void appendQuoted(std::string& out, std::string_view text) {
+  out += '\'';
+  for (char c : text)
+    out.append(c == '\'' || c == '\\' ? "\\" : "") += c;
+  out += '\'';
+}
+
+/// What all the values at one place in the documents have in common.
+class Shape {
+public:
+  explicit Shape(std::size_t mostFields = maxFields) : mostFields_(mostFields) {}
+
+  void add(const Node& node, std::size_t line, const Options& options) {
+    if (node.kind == Kind::Null || irregular_)
+      return;
+    bool nested = node.kind >= Kind::Array || kind_ >= Kind::Array;
+    if (kind_ != Kind::Null && kind_ != node.kind)
+      (nested ? irregular_ : text_) = true;
+    kind_ = node.kind;
+    if (node.kind == Kind::Array) {
+      children_.resize(1);
+      for (const Node& element : node.children)
+        children_[0].add(element, line, options);
+    } else if (node.kind == Kind::Object) {
+      for (const Node& member : node.children)
+        if (Shape* field = fieldFor(member.key))
+          field->add(member, line, options);
+    } else if (!text_) {
+      // JSON has no dates, so a string may be one. Any other string is text, whatever it looks like.
+      text_ = node.kind == Kind::String && !readMoment(node.text).value_or(Moment()).iso;
+      scalars_.add(cellOf(node), line, options);
+    }
+  }
+
+  /// Sets the type and comment.
+  void decide(Column& column, const Input& input) {
+    if (kind_ == Kind::Object && !irregular_) {
+      std::set<std::string> names;
+      for (const std::string& key : keys_)
+        irregular_ |= key.empty() || key.contains('\0') || !names.insert(lower(key)).second;
+      irregular_ |= keys_.empty();
+    }
+    if (irregular_) {
+      column.type = "JSON";
+    } else if (kind_ == Kind::Array) {
+      children_[0].decide(column, input);
+      column.type += "[]";
+    } else if (kind_ == Kind::Object) {
+      std::vector<std::string> fields;
+      for (const Column& field : decideFields(input))
+        fields.push_back(spelling(field.name) + ' ' + field.type);
+      column.type = fmt::format("STRUCT({})", join(fields, ", "));
+    } else {
+      conversion_ = (text_ ? ColumnSurvey() : scalars_).decide(column, input, {});
+    }
+  }
+
+  std::vector<Column> decideFields(const Input& input) {
+    std::vector<Column> columns(keys_.size());
+    for (std::size_t i = 0; i < keys_.size(); ++i) {
+      columns[i].name = replaceAll(keys_[i], std::string(1, '\0'), " ");
+      children_[i].decide(columns[i], input);
+    }
+    return columns;
+  }
+
+  /// Of an object, in the order of the keys. Of a key that is written twice, the last value counts.
+  void putFields(const Node& object, const Input& input, const PutValue& put) const {
+    std::vector<const Node*> members(keys_.size());
+    for (const Node& member : object.children)
+      if (auto found = positions_.find(member.key); found != positions_.end())
+        members[found->second] = &member;
+    std::string buffer;
+    for (std::size_t i = 0; i < members.size(); ++i)
+      put(members[i] ? children_[i].textOf(*members[i], input, buffer) : std::nullopt);
+  }
+
+  bool irregular() const { return irregular_; }
+
+private:
+  static Cell cellOf(const Node& node) {
+    return {node.text, node.kind == Kind::Number ? Cell::Kind::Number : Cell::Kind::Text};
+  }
+
+  Shape* fieldFor(const std::string& key) {
+    if (auto found = positions_.find(key); found != positions_.end())
+      return &children_[found->second];
+    if (irregular_ |= keys_.size() == mostFields_; irregular_)
+      return nullptr;
+    positions_.emplace(key, keys_.size());
+    keys_.push_back(key);
+    return &children_.emplace_back();
+  }
+
+  std::optional<std::string_view> textOf(const Node& node, const Input& input, std::string& buffer) const {
+    if (node.kind == Kind::Null)
+      return std::nullopt;
+    if (!irregular_ && kind_ < Kind::Array)
+      return conversion_(cellOf(node), input, buffer);
+    buffer.clear();
+    if (irregular_) {
+      appendAsJson(buffer, node);
+      return buffer;
+    }
+    std::size_t count = 0;
+    auto append = [&](std::optional<std::string_view> value) {
+      buffer += count == 0 ? "" : ",";
+      if (kind_ == Kind::Object) {
+        appendQuoted(buffer, keys_[count]);
+        buffer += ':';
+      }
+      const Shape& child = children_[kind_ == Kind::Object ? count : 0];
+      if (value && (child.irregular_ || child.kind_ < Kind::Array))
+        appendQuoted(buffer, *value);
+      else
+        buffer += value.value_or("NULL");
+      ++count;
+    };
+    buffer += kind_ == Kind::Object ? '{' : '[';
+    if (std::string inner; kind_ == Kind::Array)
+      for (const Node& element : node.children)
+        append(children_[0].textOf(element, input, inner));
+    else
+      putFields(node, input, append);
+    return buffer += kind_ == Kind::Object ? '}' : ']';
+  }
+
+  std::size_t mostFields_;
+  Kind kind_ = Kind::Null;
+  bool irregular_ = false; ///< No type but JSON holds them all.
+  bool text_ = false;
+  ColumnSurvey scalars_;
+  Conversion conversion_;
+  std::vector<std::string> keys_;
+  std::unordered_map<std::string, std::size_t> positions_;
+  std::vector<Shape> children_; ///< One for each key, or one for an array's elements.
+};
+
+struct Collection {
+  std::string member;
+  std::shared_ptr<Shape> shape = std::make_shared<Shape>(maxColumns);
+  std::int64_t rows = 0;
+};
+
+/// A document that is not an object is a row with one column.
+const Node& asRow(const Node& document, Node& spare) {
+  if (document.kind == Kind::Object)
+    return document;
+  spare = {.kind = Kind::Object, .children = {document}};
+  spare.children[0].key = "value";
+  return spare;
+}
+
+/// Nothing if it was asked to unwrap, and the file is several values.
+std::optional<std::vector<Collection>> collect(const Input& input, Bytes bytes, bool unwrap) {
+  std::vector<Collection> collections(1);
+  bool several = false;
+  Node spare;
+  readDocuments(input, std::move(bytes), unwrap, [&](const Node& document, const std::string& member, std::size_t line) {
+    auto found = std::ranges::find(collections, member, &Collection::member);
+    bool outerHasEnded = collections[0].rows > 0;
+    Collection& collection = found == collections.end() ? collections.emplace_back(member) : *found;
+    if ((several = collections.size() > maxTables || (collections.size() > 1 && outerHasEnded)))
+      return false;
+    ++collection.rows;
+    collection.shape->add(asRow(document, spare), line, input.options);
+    if (collection.shape->irregular())
+      throw input.fault(line, fmt::format("the documents have more than {} different keys", maxColumns));
+    return true;
+  });
+  return several ? std::nullopt : std::optional(std::move(collections));
+}
+
+} // namespace
+
+std::vector<FileTable> surveyDocuments(const Input& input, const Opener& open, bool mayBeWrapped,
+                                       const std::stop_token& stop) {
+  std::optional<std::vector<Collection>> collections = collect(input, open(stop), mayBeWrapped);
+  if (!collections)
+    return surveyDocuments(input, open, false, stop);
+  std::vector<FileTable> tables;
+  for (const Collection& collection : *collections) {
+    FileTable table{.part = collection.member, .columns = collection.shape->decideFields(input), .rows = collection.rows};
+    if (table.columns.empty())
+      continue;
+    makeNamesUnique(table.columns);
+    // What stands beside the arrays, such as a count or a date, is a table of one row.
+    table.incidental = collections->size() > 1 && table.part.empty();
+    if (table.incidental)
+      table.part = "other";
+    table.feed = [=](const PutValue& put, const std::stop_token& stopped) {
+      std::int64_t fed = 0;
+      Node spare;
+      readDocuments(input, open(stopped), mayBeWrapped, [&](const Node& document, const std::string& member, std::size_t) {
+        if (member == collection.member) {
+          collection.shape->putFields(asRow(document, spare), input, put);
+          ++fed;
+        }
+        return fed < collection.rows;
+      });
+    };
+    tables.push_back(std::move(table));
+  }
+  if (tables.empty())
+    throw input.fault(0, "it has no documents with keys, and so no columns");
+  return tables;
+}
+
+} // namespace dbmcp::files

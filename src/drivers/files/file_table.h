@@ -1,0 +1,34 @@
+// A table as a survey of its whole file found it: a plain value, which holds none of the rows.
+#pragma once
+
+#include "drivers/files/input.h"
+#include "schema/catalog.h"
+
+#include <functional>
+#include <stop_token>
+
+namespace dbmcp::files {
+
+/// Takes each row's values in turn, as text that DuckDB casts to the column's type without loss.
+using PutValue = std::function<void(std::optional<std::string_view>)>;
+
+struct FileTable {
+  std::string part; ///< The sheet, or the member of a JSON object, that it is.
+  bool incidental = false; ///< It is never the table that has the name of the file.
+  std::vector<Column> columns;
+  std::int64_t rows = 0;
+  std::vector<std::string> notes;    ///< What was left out or filled in.
+  std::vector<std::string> warnings; ///< What may make an answer wrong.
+  std::string failure;               ///< If it is not empty, the table cannot be read, and this is why.
+
+  std::function<void(const PutValue&, const std::stop_token&)> feed; ///< Reads the file again.
+  std::string scan; ///< A call with which DuckDB reads the same rows by itself, if there is one.
+};
+
+/// Names the columns that have no name, and numbers those whose name is taken.
+void makeNamesUnique(std::vector<Column>& columns);
+
+/// The tables of a file of any format. Those of Parquet have only a `scan`.
+std::vector<FileTable> surveyFile(const Input& input, const std::stop_token& stop);
+
+} // namespace dbmcp::files

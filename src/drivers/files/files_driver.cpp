@@ -1,0 +1,149 @@
+#include "drivers/files/files_driver.h"
+
+#include "drivers/duckdb/session_connection.h"
+#include "drivers/files/shelf.h"
+#include "drivers/note.h"
+
+#include <set>
+
+namespace dbmcp::files {
+namespace {
+
+using Wanted = std::function<bool(const Listed&)>;
+
+/// The names in a statement. Any of them may be a table's.
+class Mentions {
+public:
+  explicit Mentions(const sql::Statement& statement) {
+    constexpr sql::Words listsTables = "information_schema duckdb_* pragma_* sqlite_* pg_* query_table";
+    for (const sql::Token& token : statement.tokens)
+      if (token.isName() || token.kind == sql::Token::Kind::String)
+        all_ |= listsTables.contains(*names_.insert(lower(token.value())).first);
+    all_ |= statement.tokens[0].isAny("show pragma") || statement.tokens[1].is("tables");
+  }
+
+  bool all() const { return all_; }
+
+  /// A sheet's table starts with its file's name.
+  bool mayName(const Listed& file) const {
+    std::string name = lower(file.name);
+    auto next = names_.lower_bound(name + '_');
+    return all_ || names_.contains(name) || (next != names_.end() && next->starts_with(name + '_'));
+  }
+
+  bool names(const ShelvedTable& shelved) const {
+    auto isNamed = [&](const std::string& name) { return names_.contains(lower(name)); };
+    return isNamed(shelved.table.name()) || std::ranges::any_of(shelved.aliases, isNamed);
+  }
+
+private:
+  std::set<std::string> names_;
+  bool all_ = false;
+};
+
+class FilesDriver final : public Driver {
+public:
+  explicit FilesDriver(const DriverContext& context) : context_(context) {}
+
+  const sql::Dialect& dialect() const override { return sql::dialectOf(sql::Language::DuckDB); }
+  std::unique_ptr<Connection> connect(Intent, const std::stop_token&) override;
+
+  /// One on which the files that are wanted are as they are now.
+  std::shared_ptr<Shelf> shelfFor(const Wanted& wanted) {
+    std::shared_ptr<Shelf> previous; // Ending it may take a while, so that is done without the lock.
+    std::scoped_lock lock(mutex_);
+    std::vector<Listed> files = listFiles(context_.source.path);
+    if (!shelf_ || !shelf_->holds(files, wanted))
+      previous = std::exchange(shelf_, std::make_shared<Shelf>(context_, files, shelf_.get()));
+    return shelf_;
+  }
+
+private:
+  DriverContext context_;
+  std::mutex mutex_;
+  std::shared_ptr<Shelf> shelf_;
+};
+
+class FilesConnection final : public duckdb::SessionConnection {
+public:
+  FilesConnection(const DriverContext& context, FilesDriver& driver) : context_(context), driver_(driver) {}
+
+  void read(const ApprovedQuery& query, RowSink& rows, const std::stop_token& stop) override {
+    Mentions mentions(query.statement());
+    Wanted wanted = [&](const Listed& file) { return file.path == context_.source.path || mentions.mayName(file); };
+    std::shared_ptr<Shelf> shelf = driver_.shelfFor(wanted);
+    std::vector<const ShelvedTable*> tables = shelf->survey(wanted, stop);
+    for (const ShelvedTable* table : tables)
+      if (table->content->failure.empty() && (mentions.all() || mentions.names(*table)))
+        shelf->load(*table, stop);
+    try {
+      inSession([&](const duckdb::Session& session) {
+        if (context_.layers.readOnly)
+          session.run("BEGIN READ ONLY");
+        stream(session, query, context_.layers, rows);
+      })(shelf->instance());
+    } catch (const UnknownName& unknown) {
+      explain(unknown, tables);
+      throw;
+    } catch (const Error& error) {
+      if (error.failure() == Failure::Disconnected)
+        shelf->retire();
+      throw;
+    }
+    for (const ShelvedTable* table : tables)
+      if (mentions.names(*table) && !hidesTable(context_.source.permissions, table->table.path))
+        report(*table, rows);
+  }
+
+  Catalog loadCatalog(const std::stop_token& stop) override {
+    Wanted all = [](const Listed&) { return true; };
+    std::shared_ptr<Shelf> shelf = driver_.shelfFor(all);
+    std::vector<Table> tables;
+    for (const ShelvedTable* shelved : shelf->survey(all, stop))
+      tables.push_back(shelved->table);
+    return {std::move(tables), {{"memory", "main"}}};
+  }
+
+  std::string catalogVersion(const std::stop_token&) override {
+    std::string version = "files";
+    for (const auto& [path, name, stamp] : listFiles(context_.source.path))
+      version += fmt::format(" {}/{}/{}/{}", name, stamp.inode, stamp.size, stamp.modifiedNanoseconds);
+    return version;
+  }
+
+private:
+  /// A table that DuckDB misses may be a file that cannot be read.
+  void explain(const UnknownName& unknown, const std::vector<const ShelvedTable*>& tables) const {
+    std::string missing = lower(unknown.name());
+    for (const ShelvedTable* table : tables) {
+      auto isMissing = [&](const std::string& name) { return lower(name) == missing; };
+      bool meant = isMissing(table->table.name()) || std::ranges::any_of(table->aliases, isMissing) ||
+                   (table->content->part.empty() && table->file->path == context_.source.path);
+      if (unknown.failure() == Failure::UnknownTable && meant && !table->content->failure.empty() &&
+          !hidesTable(context_.source.permissions, table->table.path))
+        throw Error(Failure::Query, "{}", table->content->failure);
+    }
+  }
+
+  static void report(const ShelvedTable& shelved, RowSink& rows) {
+    if (const FileTable& content = *shelved.content; !content.notes.empty())
+      rows.warn(asNote, fmt::format("{}: {}", shelved.table.name(), join(content.notes, " ")));
+    for (const std::string& warning : shelved.content->warnings)
+      rows.warn("doubtful_rows", fmt::format("{}: {}", shelved.table.name(), warning));
+  }
+
+  const DriverContext& context_;
+  FilesDriver& driver_;
+};
+
+std::unique_ptr<Connection> FilesDriver::connect(Intent, const std::stop_token&) {
+  optionsFor("", context_.source.address.options);
+  return std::make_unique<FilesConnection>(context_, *this);
+}
+
+} // namespace
+} // namespace dbmcp::files
+
+std::unique_ptr<dbmcp::Driver> dbmcp::makeFilesDriver(const DriverContext& context) {
+  return std::make_unique<files::FilesDriver>(context);
+}

@@ -1,0 +1,105 @@
+#include "drivers/files/listing.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "config/file_names.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace dbmcp::files {
+namespace {
+
+constexpr std::size_t maxFiles = 10'000;
+constexpr std::size_t maxEntries = 200'000;
+
+class Walk {
+public:
+  Walk(const fs::path& location, const fs::path& root) : location_(location), root_(root) {}
+
+  void visit(const fs::path& folder, std::span<const std::string> patterns) {
+    const std::string& pattern = patterns.front();
+    bool anyDepth = pattern == "**" && patterns.size() > 1;
+    if (anyDepth)
+      visit(folder, patterns.subspan(1));
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+      if (++entries_ > maxEntries || found_.size() > maxFiles)
+        throw Error(Failure::Unavailable, "{} has more than {} files, or {} entries to look through. Narrow it.",
+                    location_.string(), maxFiles, maxEntries);
+      if (isWanted(*entry, pattern))
+        consider(*entry, anyDepth ? patterns : patterns.subspan(1));
+    }
+    if (error && folder == root_)
+      throw Error(Failure::Unavailable, "Cannot open {}: {}.", folder.string(), error.message());
+  }
+
+  const std::set<fs::path>& found() const { return found_; }
+
+private:
+  /// `~$` starts the lock file of a workbook that is open.
+  static bool isWanted(const fs::directory_entry& entry, const std::string& pattern) {
+    std::string name = entry.path().filename();
+    return !name.starts_with("~$") && ::fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD | FNM_CASEFOLD) == 0;
+  }
+
+  void consider(const fs::directory_entry& entry, std::span<const std::string> rest) {
+    std::error_code error;
+    bool link = entry.is_symlink(error);
+    if (!rest.empty()) {
+      if (!link && entry.is_directory(error))
+        visit(entry.path(), rest);
+      return;
+    }
+    // A glob that spells an extension out, such as *.txt, vouches for it.
+    bool isData = formatOf(entry.path()) ||
+                  (location_ != root_ && location_.has_extension() && !hasWildcards(location_.extension().native()));
+    if (isData && entry.is_regular_file(error) && (!link || liesWithin(entry.path(), root_)))
+      found_.insert(entry.path());
+  }
+
+  const fs::path& location_;
+  const fs::path& root_;
+  std::set<fs::path> found_;
+  std::size_t entries_ = 0;
+};
+
+/// Files that share a stem are told apart by their folders and extensions.
+void giveNames(std::vector<Listed>& files, const fs::path& root) {
+  std::map<std::string, std::size_t> uses;
+  for (Listed& file : files)
+    ++uses[lower(file.name = identifierFrom(stemOf(file.path), true))];
+  for (Listed& file : files) {
+    if (uses[lower(file.name)] == 1)
+      continue;
+    std::string base = file.name = identifierFrom(file.path.lexically_relative(root).native(), true);
+    for (int copy = 2; !uses.emplace(lower(file.name), 0).second; ++copy)
+      file.name = fmt::format("{}_{}", base, copy);
+  }
+}
+
+} // namespace
+
+std::vector<Listed> listFiles(const fs::path& location) {
+  fs::path root = fixedPartOf(location);
+  std::set<fs::path> paths{location};
+  if (std::error_code error; root != location || !fs::is_regular_file(location, error)) {
+    std::vector<std::string> patterns;
+    for (const fs::path& part : root == location ? "*" : location.lexically_relative(root))
+      patterns.push_back(part);
+    Walk walk(location, root);
+    walk.visit(root, patterns);
+    paths = walk.found();
+  }
+  std::vector<Listed> files;
+  for (const fs::path& path : paths)
+    if (std::optional<FileStamp> stamp = stampOf(path))
+      files.push_back({.path = path, .stamp = *stamp});
+  giveNames(files, root);
+  return files;
+}
+
+} // namespace dbmcp::files

@@ -1,0 +1,20 @@
+// The files of a source, as they are at one moment.
+#pragma once
+
+#include "base/files.h"
+
+#include <vector>
+
+namespace dbmcp::files {
+
+struct Listed {
+  fs::path path;
+  std::string name; ///< Of its table. No two are the same, in any letter case.
+  FileStamp stamp;
+};
+
+/// `location` is a file, a folder or a glob. Hidden files, and links that lead out of the folder, are left out.
+/// Throws Unavailable if it is not there.
+std::vector<Listed> listFiles(const fs::path& location);
+
+} // namespace dbmcp::files

@@ -1,0 +1,28 @@
+// Dates and times as people write them: `2024-02-01T10:30:00Z`, `01/02/2024 10:30 PM`, `1 Feb 2024`, `10:30:00`.
+#pragma once
+
+#include "drivers/files/input.h"
+
+#include <array>
+#include <chrono>
+
+namespace dbmcp::files {
+
+struct Moment {
+  /// The day that it is in each DateOrder, if it is one. A spelling that leaves no doubt has the same in all.
+  std::array<std::optional<std::chrono::year_month_day>, 3> days;
+  std::optional<int> second; ///< Of the day.
+  std::string_view fraction;
+  std::optional<int> offsetMinutes;
+  bool iso = false;
+  bool shortYear = false;
+
+  bool hasDay() const { return days[0] || days[1] || days[2]; }
+};
+
+std::optional<Moment> readMoment(std::string_view text);
+
+/// False, and nothing is added, if it is no date in that order.
+bool appendIso(std::string& out, const Moment& moment, DateOrder order);
+
+} // namespace dbmcp::files

@@ -1,0 +1,206 @@
+#include "drivers/files/shelf.h"
+
+#include "config/file_names.h"
+#include "drivers/files/store.h"
+
+#include <set>
+
+namespace dbmcp::files {
+namespace {
+
+/// From this size, a copy in memory costs more than it saves.
+constexpr std::int64_t largeFile = 64 << 20;
+
+/// A file of no known extension is a source by itself, and may be Parquet.
+bool mayBeScanned(const Listed& file) {
+  std::optional<FileFormat> format = formatOf(file.path);
+  return !format || format == FileFormat::Parquet || (format == FileFormat::Delimited && file.stamp.size >= largeFile);
+}
+
+SourceSettings instanceSettings(const SourceSettings& source, const std::vector<Listed>& files) {
+  SourceSettings settings{.permissions = {.allowPaths = source.permissions.allowPaths}};
+  for (const auto& option : source.address.options)
+    if (isEngineOption(option.first))
+      settings.address.options.insert(option);
+  for (const Listed& file : files)
+    if (mayBeScanned(file))
+      settings.permissions.allowPaths.push_back(file.path);
+  return settings;
+}
+
+/// A log may grow between its survey and its copy, which stops at the rows that were surveyed.
+bool isOrExtends(const std::optional<FileStamp>& now, const FileStamp& then) {
+  return now && (now == then || (now->inode == then.inode && now->size > then.size));
+}
+
+bool isDefaultSheetName(std::string_view name) {
+  constexpr sql::Words defaults = "sheet tabelle feuil hoja foglio blad planilha";
+  return defaults.contains(name.substr(0, name.find_first_of("0123456789 ")));
+}
+
+/// The first is the one that is listed.
+std::vector<std::string> namesFor(const FileTable& table, const Listed& file, bool onlyTable, bool onlyFile) {
+  if (table.part.empty())
+    return {file.name, stemOf(file.path)};
+  std::string part = identifierFrom(table.part, true);
+  std::vector<std::string> names{identifierFrom(file.name + ' ' + table.part, true)};
+  if (onlyFile)
+    names.insert(table.incidental ? names.end() : names.begin(), {part, table.part});
+  if (onlyTable && !table.incidental) {
+    bool namedSheet = onlyFile && formatOf(file.path) == FileFormat::Workbook && !isDefaultSheetName(table.part);
+    names.insert(namedSheet ? names.end() : names.begin(), file.name);
+  }
+  return names;
+}
+
+Table tableOf(const FileTable& content, const std::string& name, const Listed& file) {
+  Table table{.path = {"memory", "main", name}, .kind = "table", .columns = content.columns};
+  if (!content.failure.empty()) {
+    table.kind = "unreadable file";
+    table.comment = content.failure;
+    return table;
+  }
+  table.estimatedRows = content.rows;
+  table.details.emplace_back("file", file.path.filename());
+  if (!content.notes.empty())
+    table.details.emplace_back("reading", join(content.notes, " "));
+  table.comment = join(content.warnings, " ");
+  return table;
+}
+
+} // namespace
+
+/// Of one version of a file.
+struct Shelf::Survey {
+  Input input;
+  Background<std::vector<FileTable>> tables;
+
+  const std::vector<FileTable>& get(const std::stop_token& stop) {
+    return tables.get(
+        [this](const std::stop_token& closing) -> std::vector<FileTable> {
+          try {
+            return surveyFile(input, closing);
+          } catch (const Error& error) {
+            return {{.failure = error.what()}};
+          }
+        },
+        stop);
+  }
+};
+
+struct Shelf::File {
+  Listed listed;
+  std::shared_ptr<Survey> survey;
+  std::once_flag once;
+  std::vector<ShelvedTable> tables;
+};
+
+Shelf::Shelf(const DriverContext& context, const std::vector<Listed>& files, const Shelf* previous)
+    : settings_(instanceSettings(context.source, files)),
+      instance_({settings_, context.settings, context.clock, context.layers}, Intent::Read),
+      alone_(files.size() == 1 && files[0].path == context.source.path),
+      hides_(hidesAnything(context.source.permissions)) {
+  instance_.attach({});
+  std::map<fs::path, const File*> known;
+  for (const auto& file : previous ? std::span(previous->files_) : std::span<const std::unique_ptr<File>>())
+    known.emplace(file->listed.path, file.get());
+  for (const Listed& listed : files) {
+    File& file = *files_.emplace_back(std::make_unique<File>(listed));
+    const File* old = known[listed.path];
+    if (old && old->listed.stamp == listed.stamp && old->listed.name == listed.name && !previous->retired_)
+      file.survey = old->survey;
+    else
+      file.survey = std::make_shared<Survey>(Input{.path = listed.path,
+                                                   .options = optionsFor(listed.name, context.source.address.options),
+                                                   .discreet = !context.source.permissions.hiddenColumns.empty()});
+  }
+}
+
+Shelf::~Shelf() = default;
+
+bool Shelf::holds(const std::vector<Listed>& files, const std::function<bool(const Listed&)>& wanted) const {
+  return !retired_ && std::ranges::equal(files, files_, [&](const Listed& now, const auto& file) {
+    return now.path == file->listed.path && (now.stamp == file->listed.stamp || !wanted(now));
+  });
+}
+
+void Shelf::describeParquet(FileTable& table) const {
+  duckdb::Session session(instance());
+  CollectedRows columns = session.collect("DESCRIBE FROM " + table.scan);
+  for (const CollectedRows::Row& row : columns.rows())
+    table.columns.push_back({.name = row.text("column_name"), .type = row.text("column_type")});
+  table.rows = parseNumber<std::int64_t>(session.collect("SELECT count(*) FROM " + table.scan).scalar()).value_or(0);
+}
+
+std::vector<ShelvedTable> Shelf::shelve(const File& file, const std::vector<FileTable>& tables) const {
+  std::set<std::string> taken;
+  auto isFree = [&](const std::string& name) {
+    return std::ranges::none_of(files_, [&](const auto& other) {
+             return other.get() != &file && equalsIgnoringCase(other->listed.name, name);
+           }) && taken.insert(lower(name)).second;
+  };
+  bool onlyTable = std::ranges::count(tables, false, &FileTable::incidental) == 1;
+  std::vector<ShelvedTable> shelved;
+  for (const FileTable& surveyed : tables) {
+    auto content = std::make_shared<FileTable>(surveyed);
+    if (content->feed && (!mayBeScanned(file.listed) || file.listed.stamp.size < largeFile))
+      content->scan.clear();
+    try {
+      if (!content->feed && content->failure.empty())
+        describeParquet(*content);
+    } catch (const Error& error) {
+      *content = {.failure = file.survey->input.fault(0, fmt::format("it cannot be read as Parquet ({})", error.what())).what()};
+    }
+    std::vector<std::string> names = namesFor(*content, file.listed, onlyTable, alone_);
+    std::string name = names.front();
+    for (int copy = 2; !isFree(name); ++copy)
+      name = fmt::format("{}_{}", names.front(), copy);
+    shelved.push_back({tableOf(*content, name, file.listed), std::move(names), content, &file.listed});
+  }
+  // Access rules know a table by its listed name, so it must have no other.
+  for (ShelvedTable& table : shelved)
+    std::erase_if(table.aliases, [&](const std::string& alias) { return hides_ || !alone_ || !isFree(alias); });
+  return shelved;
+}
+
+std::vector<const ShelvedTable*> Shelf::survey(const std::function<bool(const Listed&)>& wanted,
+                                               const std::stop_token& stop) {
+  std::vector<const ShelvedTable*> tables;
+  for (const auto& file : files_) {
+    if (!wanted(file->listed))
+      continue;
+    const std::vector<FileTable>& surveyed = file->survey->get(stop);
+    std::call_once(file->once, [&] { file->tables = shelve(*file, surveyed); });
+    for (const ShelvedTable& table : file->tables)
+      tables.push_back(&table);
+  }
+  return tables;
+}
+
+void Shelf::load(const ShelvedTable& table, const std::stop_token& stop) {
+  const FileTable& content = *table.content;
+  auto work = [this, &table, &content](const std::stop_token& closing) {
+    try {
+      duckdb::Session session(instance());
+      const std::string& name = table.table.name();
+      if (content.scan.empty())
+        copyInto(session, name, content, closing);
+      else
+        session.run(fmt::format("CREATE VIEW {} AS FROM {}", spelling(name), content.scan));
+      if (std::optional<FileStamp> now = stampOf(table.file->path); content.scan.empty() && !isOrExtends(now, table.file->stamp))
+        throw Error(Failure::Unavailable, "{} changed while it was being read. Try again.", table.file->path.string());
+      for (const std::string& alias : table.aliases)
+        session.run(fmt::format("CREATE VIEW {} AS FROM {}", spelling(alias), spelling(name)));
+      return true;
+    } catch (const Error&) {
+      retire();
+      throw;
+    }
+  };
+  std::unique_lock lock(mutex_);
+  Background<bool>& loading = loads_[&table];
+  lock.unlock();
+  loading.get(work, stop);
+}
+
+} // namespace dbmcp::files

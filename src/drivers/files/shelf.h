@@ -1,0 +1,66 @@
+// A source's files as the tables of a DuckDB instance in memory.
+//
+// A file is surveyed once for each version of it, and put into the instance when a statement first names it.
+// Parquet, and a large delimited file that needs no mending, become views, and the instance may reach just those
+// files. The rest are copied in.
+//
+// What an instance may reach is fixed when it is made, so a change to the files starts a new Shelf. Statements
+// that are running keep the old one, and the surveys of unchanged files carry over.
+#pragma once
+
+#include "drivers/duckdb/locked_instance.h"
+#include "drivers/files/background.h"
+#include "drivers/files/file_table.h"
+#include "drivers/files/listing.h"
+
+#include <atomic>
+
+namespace dbmcp::files {
+
+struct ShelvedTable {
+  Table table;
+  std::vector<std::string> aliases; ///< Other names that a user may expect, such as a lone sheet's.
+  std::shared_ptr<const FileTable> content;
+  const Listed* file;
+};
+
+/// Any thread may use it.
+class Shelf {
+public:
+  /// `context` must outlive it.
+  Shelf(const DriverContext& context, const std::vector<Listed>& files, const Shelf* previous);
+  ~Shelf();
+
+  /// Whether it holds these files, and those of them that are `wanted` are unchanged.
+  bool holds(const std::vector<Listed>& files, const std::function<bool(const Listed&)>& wanted) const;
+
+  /// The tables of the files that are `wanted`. One that cannot be read has a `failure`, and no columns.
+  std::vector<const ShelvedTable*> survey(const std::function<bool(const Listed&)>& wanted,
+                                          const std::stop_token& stop);
+
+  /// Makes a table that survey() gave, with no `failure`, ready for statements.
+  void load(const ShelvedTable& table, const std::stop_token& stop);
+
+  duckdb_v2_instance_handle instance() const { return instance_.get(); }
+
+  /// After a failure that may not recur, holds() is false.
+  void retire() { retired_ = true; }
+
+private:
+  struct Survey;
+  struct File;
+
+  std::vector<ShelvedTable> shelve(const File& file, const std::vector<FileTable>& tables) const;
+  void describeParquet(FileTable& table) const;
+
+  SourceSettings settings_;
+  duckdb::LockedInstance instance_;
+  bool alone_; ///< The source is one file.
+  bool hides_;
+  std::atomic<bool> retired_ = false;
+  std::vector<std::unique_ptr<File>> files_;
+  std::mutex mutex_;
+  std::map<const ShelvedTable*, Background<bool>> loads_;
+};
+
+} // namespace dbmcp::files

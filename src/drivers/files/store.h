@@ -1,0 +1,22 @@
+// Puts a file's table into DuckDB.
+#pragma once
+
+#include "drivers/files/file_table.h"
+
+namespace dbmcp::duckdb {
+class Session;
+}
+
+namespace dbmcp::files {
+
+// In DuckDB's dialect.
+std::string literal(std::string_view text);
+std::string spelling(std::string_view name);
+/// For a function that takes a glob.
+std::string pathLiteral(const fs::path& path);
+
+/// Creates a table, and copies the rows into it.
+void copyInto(const duckdb::Session& session, std::string_view name, const FileTable& table,
+              const std::stop_token& stop);
+
+} // namespace dbmcp::files

@@ -1,0 +1,214 @@
+#include "drivers/files/workbook.h"
+
+#include "base/text.h"
+#include "drivers/files/cell_format.h"
+#include "drivers/files/grid.h"
+#include "drivers/files/xml.h"
+
+#include <deque>
+
+namespace dbmcp::files {
+namespace {
+
+/// A small archive can unpack to any size, and these are kept in memory.
+constexpr std::size_t maxSharedBytes = 1U << 30U;
+constexpr std::size_t maxEntries = 100'000;
+
+/// What all sheets refer to.
+struct Shared {
+  Archive archive;
+  std::deque<std::string> strings;
+  std::vector<CellFormat> formats;
+  bool from1904 = false;
+};
+
+XmlReader openPart(const Input& input, const Archive& archive, const std::string& name,
+                   const std::stop_token& stop) {
+  Bytes bytes = archive(name, stop);
+  if (!bytes)
+    throw input.fault(0, fmt::format("it is not an .xlsx workbook, or is damaged: it has no {}", name));
+  return {input, std::move(bytes)};
+}
+
+void checkCount(const Input& input, std::size_t count) {
+  if (count > maxEntries)
+    throw input.fault(0, fmt::format("it has more than {} parts or formats", maxEntries));
+}
+
+struct Relation {
+  std::string type; ///< The last word of its URL.
+  std::string target;
+};
+
+/// By id.
+std::map<std::string, Relation> relationsOf(const Input& input, const Archive& archive, const fs::path& part,
+                                            const std::stop_token& stop) {
+  std::map<std::string, Relation> relations;
+  fs::path folder = part.parent_path();
+  for (XmlReader xml = openPart(input, archive, folder / "_rels" / part.filename() += ".rels", stop); xml.next();)
+    if (xml.opens("Relationship")) {
+      relations[xml.attribute("Id")] = {fs::path(xml.attribute("Type")).filename(),
+                                        (folder / xml.attribute("Target")).lexically_normal().relative_path()};
+      checkCount(input, relations.size());
+    }
+  return relations;
+}
+
+/// Excel writes a control character as `_x000D_`.
+void appendUnescaped(std::string& out, std::string_view text) {
+  constexpr std::size_t length = 7;
+  for (std::size_t at = 0; (at = text.find("_x")) != std::string_view::npos && at + length <= text.size();) {
+    std::uint32_t point = 0;
+    const char* last = &text[at + length - 1];
+    bool escape = *last == '_' && std::from_chars(&text[at + 2], last, point, 16).ptr == last;
+    out.append(text.substr(0, escape ? at : at + 1));
+    if (escape)
+      appendCodePoint(out, point);
+    text.remove_prefix(at + (escape ? length : 1));
+  }
+  out.append(text);
+}
+
+/// Joins the runs of a string, up to the tag that closes it, without its phonetic guide.
+std::string readString(const Input& input, XmlReader& xml, std::string_view tag) {
+  std::string text;
+  for (bool phonetic = false; xml.next() && !xml.closes(tag);) {
+    phonetic = xml.opens("rPh") || (phonetic && !xml.closes("rPh"));
+    if (xml.closes("t") && !phonetic)
+      appendUnescaped(text, xml.text());
+    if (text.size() > maxRecordBytes)
+      throw input.fault(0, "a value is longer than 64 MiB");
+  }
+  return text;
+}
+
+void readStrings(const Input& input, XmlReader xml, Shared& shared) {
+  for (std::size_t bytes = 0; xml.next();)
+    if (xml.opens("si")) {
+      bytes += sizeof(std::string) + shared.strings.emplace_back(readString(input, xml, "si")).size();
+      if (bytes > maxSharedBytes)
+        throw input.fault(0, "its strings take more than 1 GiB. Save it as CSV");
+    }
+}
+
+void readFormats(const Input& input, XmlReader xml, Shared& shared) {
+  std::map<std::string, std::string> codes;
+  for (bool ofCells = false; xml.next() && !xml.closes("cellXfs");) {
+    ofCells |= xml.opens("cellXfs");
+    if (xml.opens("numFmt"))
+      codes[xml.attribute("numFmtId")] = xml.attribute("formatCode");
+    if (ofCells && xml.opens("xf")) {
+      std::string id = xml.attribute("numFmtId");
+      shared.formats.push_back(CellFormat::of(parseNumber<int>(id).value_or(0), codes[id]));
+    }
+    checkCount(input, std::max(codes.size(), shared.formats.size()));
+  }
+}
+
+/// Reads from `<c>` to `</c>`, and returns the length of its text.
+std::size_t readCell(const Input& input, const Shared& shared, XmlReader& xml, Record& record) {
+  std::size_t column = 0;
+  for (char letter : xml.attribute("r"))
+    if (isLetter(letter) && column <= maxColumns)
+      column = (column * 26) + static_cast<std::size_t>(lower(letter) - 'a' + 1);
+  if (column > maxColumns || record.size() >= (column == 0 ? maxColumns : column))
+    throw input.fault(record.line, "the workbook is damaged: a cell is out of place");
+  std::string type = xml.attribute("t");
+  std::size_t style = parseNumber<std::size_t>(xml.attribute("s")).value_or(0);
+  std::string value;
+  bool formula = false;
+  while (xml.next() && !xml.closes("c")) {
+    formula |= xml.opens("f");
+    if (xml.opens("is"))
+      value = readString(input, xml, "is");
+    else if (xml.closes("v"))
+      appendUnescaped(value = "", xml.text());
+  }
+
+  while (record.size() + 1 < column)
+    record.add("");
+  if (type == "s" && !value.empty()) {
+    std::size_t index = parseNumber<std::size_t>(value).value_or(SIZE_MAX);
+    if (index >= shared.strings.size())
+      throw input.fault(record.line, "the workbook is damaged: a string is missing");
+    value = shared.strings[index];
+  }
+  if (type == "e" || (formula && value.empty() && type != "str"))
+    record.add("#", Cell::Kind::Missing);
+  else if (value.empty() || type == "d")
+    record.add(value);
+  else if (type == "b")
+    record.add(value == "1" || value == "true" ? "true" : "false");
+  else if (type.empty() || type == "n")
+    (style < shared.formats.size() ? shared.formats[style] : CellFormat()).addTo(record, value, shared.from1904);
+  else
+    record.add(value, Cell::Kind::Text);
+  return value.size();
+}
+
+Records recordsOf(const Input& input, const std::shared_ptr<const Shared>& shared, const std::string& part) {
+  return [=](const auto& take, const std::stop_token& stop) {
+    Record record;
+    std::size_t line = 0;
+    std::size_t bytes = 0;
+    for (XmlReader xml = openPart(input, shared->archive, part, stop); !xml.closes("worksheet");) {
+      if (!xml.next())
+        throw input.fault(0, "the workbook is damaged: the sheet has no end");
+      if (xml.opens("row")) {
+        line = std::max<std::size_t>(parseNumber<std::uint32_t>(xml.attribute("r")).value_or(0), line + 1);
+        record.start(line);
+        bytes = 0;
+      } else if (xml.opens("c")) {
+        if ((bytes += readCell(input, *shared, xml, record)) > maxRecordBytes)
+          throw input.fault(line, "a row is longer than 64 MiB");
+      } else if (xml.closes("row")) {
+        if (!take(record))
+          return;
+        record.start(line);
+      }
+    }
+  };
+}
+
+} // namespace
+
+std::vector<FileTable> surveyWorkbook(const Input& input, const Archive& archive, const std::stop_token& stop) {
+  std::string main = "xl/workbook.xml";
+  for (const auto& [id, relation] : relationsOf(input, archive, "", stop))
+    if (relation.type == "officeDocument")
+      main = relation.target;
+  auto shared = std::make_shared<Shared>(archive);
+  std::map<std::string, Relation> relations = relationsOf(input, archive, main, stop);
+  for (const auto& [id, relation] : relations)
+    if (relation.type == "sharedStrings")
+      readStrings(input, openPart(input, archive, relation.target, stop), *shared);
+    else if (relation.type == "styles")
+      readFormats(input, openPart(input, archive, relation.target, stop), *shared);
+
+  std::vector<FileTable> tables;
+  for (XmlReader xml = openPart(input, archive, main, stop); xml.next();) {
+    if (xml.opens("workbookPr"))
+      shared->from1904 |= xml.attribute("date1904") == "1" || xml.attribute("date1904") == "true";
+    auto relation = xml.opens("sheet") ? relations.extract(xml.attribute("id")) : decltype(relations)::node_type();
+    if (!relation || relation.mapped().type != "worksheet")
+      continue;
+    Input sheet = input;
+    sheet.sheet = xml.attribute("name");
+    try {
+      FileTable table = surveyGrid(sheet, recordsOf(sheet, shared, relation.mapped().target), stop).table;
+      if (table.columns.empty())
+        continue;
+      tables.push_back(std::move(table));
+    } catch (const Error& error) {
+      if (error.failure() != Failure::Invalid)
+        throw;
+      tables.push_back({.failure = error.what()});
+    }
+    tables.back().part = sheet.sheet;
+  }
+  if (tables.empty())
+    throw input.fault(0, "every sheet is empty");
+  return tables;
+}
+
+} // namespace dbmcp::files
