@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "drivers/note.h"
 
 namespace dbmcp {
 namespace {
@@ -61,6 +62,10 @@ void ResultEncoder::endRow() {
 }
 
 void ResultEncoder::warn(std::string_view code, std::string_view message) {
+  if (code == asNote) {
+    driverNotes_.emplace_back(message);
+    return;
+  }
   appendJson(warnings_.empty() ? warnings_ : warnings_ += ',',
              json::object{{"code", code}, {"message", message}});
 }
@@ -181,6 +186,7 @@ std::string ResultEncoder::tail(const std::vector<std::string>& notes) const {
     all.push_back(fmt::format("Values marked with … were cut at {} characters (--max-cell).", caps_.cell));
 
   std::string text = all.size() > notes.size() ? R"(],"truncated":true)" : R"(],"truncated":false)";
+  all.append_range(driverNotes_);
   if (!warnings_.empty())
     text += R"(,"warnings":[)" + warnings_ + ']';
   if (!all.empty())

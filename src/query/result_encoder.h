@@ -69,7 +69,8 @@ private:
 
   Caps caps_;
   std::vector<ResultColumn> columns_;
-  std::string out_;      ///< The rows so far. Every value and row is followed by a comma.
+  std::string out_; ///< The rows so far. Every value and row is followed by a comma.
+  std::vector<std::string> driverNotes_;
   std::string warnings_; ///< As JSON objects, with commas between them.
   std::vector<std::size_t> rowEnds_;
   std::size_t rowsTaken_ = 0;

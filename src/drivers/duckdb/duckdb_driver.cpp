@@ -26,7 +26,8 @@ public:
   DuckdbConnection(const DriverContext& context, SharedFile& file) : context_(context), file_(file) {}
 
   void read(const ApprovedQuery& query, RowSink& rows, const std::stop_token& stop) override {
-    file_.read(stop, inSession([&](const Session& session) { stream(session, query, context_.layers, rows); }));
+    file_.read(stop,
+               inSession([&](const Session& session) { stream(session, query, context_.layers, rows); }));
   }
 
   std::optional<std::int64_t> write(const ApprovedWrite& approved, const std::stop_token& stop) override {

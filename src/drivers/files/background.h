@@ -1,5 +1,5 @@
-// Work that goes on when a caller stops waiting for it, so that a large file that outlasts one call's time limit
-// is ready for a later call.
+// Work that goes on when a caller stops waiting for it, so that a large file that outlasts one call's time
+// limit is ready for a later call.
 #pragma once
 
 #include "base/error.h"
@@ -16,11 +16,13 @@ namespace dbmcp::files {
 template <typename T>
 class Background {
 public:
-  /// The first call starts `work`. Failures are kept and thrown to every caller, as a result would be returned.
+  /// The first call starts `work`. Failures are kept and thrown to every caller, as a result would be
+  /// returned.
   const T& get(std::function<T(const std::stop_token&)> work, const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     if (!std::exchange(started_, true))
-      thread_ = std::jthread([this, work = std::move(work)](const std::stop_token& closing) { run(work, closing); });
+      thread_ = std::jthread(
+          [this, work = std::move(work)](const std::stop_token& closing) { run(work, closing); });
     if (!ended_.wait(lock, stop, [&] { return result_ || failure_; }))
       throw Error(Failure::Cancelled, "A file is still being read. That goes on, so try again soon.");
     if (thread_.joinable())

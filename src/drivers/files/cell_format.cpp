@@ -108,8 +108,8 @@ void CellFormat::addTo(Record& record, std::string_view stored, bool from1904) c
     record.add(fmt::format("{:0>{}}", stored, width), Cell::Kind::Text);
   } else {
     // A whole number keeps every digit that its writer gave.
-    std::string text = stored.find_first_of(".eE") == std::string_view::npos ? std::string(stored)
-                                                                              : withoutNoise(*number);
+    std::string text =
+        stored.find_first_of(".eE") == std::string_view::npos ? std::string(stored) : withoutNoise(*number);
     if (scale > 0 && scale <= longestScale && !text.contains('e')) {
       if (!text.contains('.'))
         text += '.';

@@ -49,7 +49,8 @@ std::string_view trimmed(std::string_view text) {
 std::optional<std::string_view> Conversion::operator()(Cell cell, const Input& input,
                                                        std::string& buffer) const {
   std::string_view text = kind != Kind::Text || trims ? trimmed(cell.text) : cell.text;
-  if (cell.kind == Cell::Kind::Missing || (text.empty() && (kind != Kind::Text || cell.kind != Cell::Kind::Text)))
+  if (cell.kind == Cell::Kind::Missing ||
+      (text.empty() && (kind != Kind::Text || cell.kind != Cell::Kind::Text)))
     return std::nullopt;
   if (kind == Kind::Text) {
     if (input.options.nulls && isMarker(text, input.options))
@@ -200,11 +201,12 @@ char ColumnSurvey::decimalMark(const Column& column, const Input& input, const H
   if (habits.decimalMarks.empty() && unit_ != "€" && unit_ != "EUR" &&
       (delimiter == ',' || (delimiter != ';' && marked_.text.contains('.'))))
     return '.';
-  throw input.fault(marked_.line,
-                    fmt::format("{} in the column {} is ambiguous: its mark may be a decimal one, or separate "
-                                "thousands",
-                                input.shown(marked_.text), input.shown(column.name)),
-                    "decimal=point or decimal=comma");
+  throw input.fault(
+      marked_.line,
+      fmt::format("{} in the column {} is ambiguous: its mark may be a decimal one, or separate "
+                  "thousands",
+                  input.shown(marked_.text), input.shown(column.name)),
+      "decimal=point or decimal=comma");
 }
 
 DateOrder ColumnSurvey::dateOrder(const Column& column, const Input& input, const Habits& habits) const {
@@ -218,12 +220,12 @@ DateOrder ColumnSurvey::dateOrder(const Column& column, const Input& input, cons
     return first;
   if (habits.dateOrders.size() == 1 && !orders_[2] && fits(*habits.dateOrders.begin()))
     return *habits.dateOrders.begin();
-  throw input.fault(doubtfulDay_.line,
-                    fmt::format("{} in the column {} is ambiguous: no date shows whether the day or the month "
-                                "comes first",
-                                input.shown(doubtfulDay_.text), input.shown(column.name)),
-                    orders_[2] ? "date_order=dmy or date_order=mdy or date_order=ymd"
-                               : "date_order=dmy or date_order=mdy");
+  throw input.fault(
+      doubtfulDay_.line,
+      fmt::format("{} in the column {} is ambiguous: no date shows whether the day or the month "
+                  "comes first",
+                  input.shown(doubtfulDay_.text), input.shown(column.name)),
+      orders_[2] ? "date_order=dmy or date_order=mdy or date_order=ymd" : "date_order=dmy or date_order=mdy");
 }
 
 /// Empty if no type holds them.
@@ -236,7 +238,8 @@ std::string ColumnSurvey::numberType(char mark) const {
   int digits = numbers.whole + numbers.scale;
   // Digits that are stored as text are a code, and 192.168.100.200 is an address.
   if (numbers.scale == 0 && unit_.empty() &&
-      ((declaredText_ && !numbers.grouped) || (numbers.grouped && mark == ',' && numbers.whole > 9 && !numbers_[0].possible)))
+      ((declaredText_ && !numbers.grouped) ||
+       (numbers.grouped && mark == ',' && numbers.whole > 9 && !numbers_[0].possible)))
     return "";
   if (infinite_ || digits > wide || (exponent_ && (numbers.scale > narrow || overflows_)))
     return numbers.significant <= ofDouble && numbers.whole <= largestDouble ? "DOUBLE" : "";
@@ -267,7 +270,8 @@ Conversion ColumnSurvey::decide(Column& column, const Input& input, const Habits
     column.type = "BOOLEAN";
   } else if (wanted && isNumber()) {
     char mark = decimalMark(column, input, habits);
-    conversion = {.kind = Number, .decimalMark = mark, .plain = plain_ && mark == '.' && !numbers_[0].grouped};
+    conversion = {
+        .kind = Number, .decimalMark = mark, .plain = plain_ && mark == '.' && !numbers_[0].grouped};
     column.type = numberType(mark);
     if (!unit_.empty())
       remarks.push_back(fmt::format("In {}.", unit_));
@@ -286,8 +290,8 @@ Conversion ColumnSurvey::decide(Column& column, const Input& input, const Habits
     return {.trims = trims, .plain = !guarded_ && !trims && !input.options.nulls};
   }
   if (!markers_.empty())
-    remarks.push_back(
-        fmt::format("NULL where the file has {}.", join(std::vector(markers_.begin(), markers_.end()), " or ")));
+    remarks.push_back(fmt::format("NULL where the file has {}.",
+                                  join(std::vector(markers_.begin(), markers_.end()), " or ")));
   conversion.plain &= markers_.empty();
   column.comment = join(remarks, " ");
   return conversion;

@@ -1,5 +1,5 @@
-// Decides a column's type from every one of its values: the first of boolean, number and date that all of them
-// are, or else text. No type is chosen that would change a value.
+// Decides a column's type from every one of its values: the first of boolean, number and date that all of
+// them are, or else text. No type is chosen that would change a value.
 #pragma once
 
 #include "drivers/files/file_table.h"

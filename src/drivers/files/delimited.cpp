@@ -147,7 +147,8 @@ Trial tryDelimiter(const Input& input, Bytes bytes, char delimiter) {
       else
         trial.onlyNumbersBelow &=
             record.size() <= 2 &&
-            readNumeral(record.size() == 1 ? std::string(first) : fmt::format("{},{}", first, record[1].text));
+            readNumeral(record.size() == 1 ? std::string(first)
+                                           : fmt::format("{},{}", first, record[1].text));
       ++counts[record.size()];
     }
   } catch (const Error& error) {
@@ -184,10 +185,11 @@ std::string scanOf(const Input& input, const FileTable& table) {
   columns.reserve(table.columns.size());
   for (const Column& column : table.columns)
     columns.push_back(fmt::format("{}: '{}'", literal(column.name), column.type));
-  return fmt::format(R"(read_csv({}, auto_detect = false, header = true, delim = {}, quote = '"', escape = '"', )"
-                     "compression = 'none', hive_partitioning = false, columns = {{{}}})",
-                     pathLiteral(input.path), literal(std::string(1, input.options.delimiter.value_or(','))),
-                     join(columns, ", "));
+  return fmt::format(
+      R"(read_csv({}, auto_detect = false, header = true, delim = {}, quote = '"', escape = '"', )"
+      "compression = 'none', hive_partitioning = false, columns = {{{}}})",
+      literal(globFor(input.path)), literal(std::string(1, input.options.delimiter.value_or(','))),
+      join(columns, ", "));
 }
 
 } // namespace

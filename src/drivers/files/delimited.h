@@ -1,5 +1,5 @@
-// CSV and its like. They are split here, and not by DuckDB's sniffer, since that passes over lines that do not
-// fit its guess, and cannot say on which line a value stood.
+// CSV and its like. They are split here, and not by DuckDB's sniffer, since that passes over lines that do
+// not fit its guess, and cannot say on which line a value stood.
 #pragma once
 
 #include "drivers/files/bytes.h"

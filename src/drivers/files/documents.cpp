@@ -81,7 +81,8 @@ public:
       column.type = "JSON";
     } else if (kind_ == Kind::Array) {
       children_[0].decide(column, input);
-      column.type += "[]";
+      irregular_ = children_[0].irregular_;
+      column.type += irregular_ ? "" : "[]";
     } else if (kind_ == Kind::Object) {
       std::vector<std::string> fields;
       for (const Column& field : decideFields(input))
@@ -193,18 +194,20 @@ std::optional<std::vector<Collection>> collect(const Input& input, Bytes bytes, 
   std::vector<Collection> collections(1);
   bool several = false;
   Node spare;
-  readDocuments(input, std::move(bytes), unwrap, [&](const Node& document, const std::string& member, std::size_t line) {
-    auto found = std::ranges::find(collections, member, &Collection::member);
-    bool outerHasEnded = collections[0].rows > 0;
-    Collection& collection = found == collections.end() ? collections.emplace_back(member) : *found;
-    if ((several = collections.size() > maxTables || (collections.size() > 1 && outerHasEnded)))
-      return false;
-    ++collection.rows;
-    collection.shape->add(asRow(document, spare), line, input.options);
-    if (collection.shape->irregular())
-      throw input.fault(line, fmt::format("the documents have more than {} different keys", maxColumns));
-    return true;
-  });
+  readDocuments(
+      input, std::move(bytes), unwrap,
+      [&](const Node& document, const std::string& member, std::size_t line) {
+        auto found = std::ranges::find(collections, member, &Collection::member);
+        bool outerHasEnded = collections[0].rows > 0;
+        Collection& collection = found == collections.end() ? collections.emplace_back(member) : *found;
+        if ((several = collections.size() > maxTables || (collections.size() > 1 && outerHasEnded)))
+          return false;
+        ++collection.rows;
+        collection.shape->add(asRow(document, spare), line, input.options);
+        if (collection.shape->irregular())
+          throw input.fault(line, fmt::format("the documents have more than {} different keys", maxColumns));
+        return true;
+      });
   return several ? std::nullopt : std::optional(std::move(collections));
 }
 
@@ -217,7 +220,8 @@ std::vector<FileTable> surveyDocuments(const Input& input, const Opener& open, b
     return surveyDocuments(input, open, false, stop);
   std::vector<FileTable> tables;
   for (const Collection& collection : *collections) {
-    FileTable table{.part = collection.member, .columns = collection.shape->decideFields(input), .rows = collection.rows};
+    FileTable table{
+        .part = collection.member, .columns = collection.shape->decideFields(input), .rows = collection.rows};
     if (table.columns.empty())
       continue;
     makeNamesUnique(table.columns);
@@ -228,13 +232,14 @@ std::vector<FileTable> surveyDocuments(const Input& input, const Opener& open, b
     table.feed = [=](const PutValue& put, const std::stop_token& stopped) {
       std::int64_t fed = 0;
       Node spare;
-      readDocuments(input, open(stopped), mayBeWrapped, [&](const Node& document, const std::string& member, std::size_t) {
-        if (member == collection.member) {
-          collection.shape->putFields(asRow(document, spare), input, put);
-          ++fed;
-        }
-        return fed < collection.rows;
-      });
+      readDocuments(input, open(stopped), mayBeWrapped,
+                    [&](const Node& document, const std::string& member, std::size_t) {
+                      if (member == collection.member) {
+                        collection.shape->putFields(asRow(document, spare), input, put);
+                        ++fed;
+                      }
+                      return fed < collection.rows;
+                    });
     };
     tables.push_back(std::move(table));
   }

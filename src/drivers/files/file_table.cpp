@@ -31,12 +31,14 @@ std::vector<FileTable> surveyFile(const Input& input, const std::stop_token& sto
   std::string signature = signatureOf(input);
   FileFormat format = formatOf(input.path).value_or(FileFormat::Delimited);
   if (signature == "PAR1" || format == FileFormat::Parquet)
-    return {{.scan = fmt::format("read_parquet({}, hive_partitioning = false)", pathLiteral(input.path))}};
+    return {
+        {.scan = fmt::format("read_parquet({}, hive_partitioning = false)", literal(globFor(input.path)))}};
   if (signature == "\xD0\xCF\x11\xE0" || format == FileFormat::OtherWorkbook)
     throw input.fault(0, "only .xlsx workbooks with no password can be read. Save it as one, or as CSV");
   if (signature == "PK\x03\x04" || format == FileFormat::Workbook)
     return surveyWorkbook(
-        input, [input](const std::string& name, const std::stop_token& s) { return openMember(input, name, s); },
+        input,
+        [input](const std::string& name, const std::stop_token& s) { return openMember(input, name, s); },
         stop);
   Opener open = [input](const std::stop_token& s) { return openFile(input, s); };
   if (format != FileFormat::Delimited)

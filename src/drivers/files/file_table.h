@@ -13,7 +13,7 @@ namespace dbmcp::files {
 using PutValue = std::function<void(std::optional<std::string_view>)>;
 
 struct FileTable {
-  std::string part; ///< The sheet, or the member of a JSON object, that it is.
+  std::string part;        ///< The sheet, or the member of a JSON object, that it is.
   bool incidental = false; ///< It is never the table that has the name of the file.
   std::vector<Column> columns;
   std::int64_t rows = 0;

@@ -70,7 +70,9 @@ public:
 
   void read(const ApprovedQuery& query, RowSink& rows, const std::stop_token& stop) override {
     Mentions mentions(query.statement());
-    Wanted wanted = [&](const Listed& file) { return file.path == context_.source.path || mentions.mayName(file); };
+    Wanted wanted = [&](const Listed& file) {
+      return file.path == context_.source.path || mentions.mayName(file);
+    };
     std::shared_ptr<Shelf> shelf = driver_.shelfFor(wanted);
     std::vector<const ShelvedTable*> tables = shelf->survey(wanted, stop);
     for (const ShelvedTable* table : tables)

@@ -23,10 +23,9 @@ public:
 
   void report(std::vector<std::string>& reports, const Input& input, std::string_view what) const {
     if (!empty())
-      reports.push_back(fmt::format("{}{} {}{}: {}.", input.sheet.empty() ? "Line" : "Row", count_ > 1 ? "s" : "",
-                                    join(first_, ", "),
-                                    count_ > first_.size() ? fmt::format(" and {} more", count_ - first_.size()) : "",
-                                    what));
+      reports.push_back(fmt::format(
+          "{}{} {}{}: {}.", input.sheet.empty() ? "Line" : "Row", count_ > 1 ? "s" : "", join(first_, ", "),
+          count_ > first_.size() ? fmt::format(" and {} more", count_ - first_.size()) : "", what));
   }
 
 private:
@@ -35,7 +34,8 @@ private:
 };
 
 bool namesTotal(std::string_view text) {
-  constexpr sql::Words totals = "total totals subtotal sum summe gesamt gesamtsumme gesamtergebnis totaal totale";
+  constexpr sql::Words totals =
+      "total totals subtotal sum summe gesamt gesamtsumme gesamtergebnis totaal totale";
   if (text.empty() || !std::string_view("tsg ").contains(lower(text[0])))
     return false;
   text = trim(text.substr(0, text.find_first_of(":(")));
@@ -98,12 +98,13 @@ public:
     }
     report(table);
     table.feed = [=, input = input_, header = header_, rows = released_](const PutValue& put,
-                                                                        const std::stop_token& stop) {
+                                                                         const std::stop_token& stop) {
       std::string buffer;
       std::size_t fed = 0;
       records(
           [&](const Record& record) {
-            if (fed < rows && record.line >= header.dataLine && !isBlank(record) && !repeats(record, header)) {
+            if (fed < rows && record.line >= header.dataLine && !isBlank(record) &&
+                !repeats(record, header)) {
               ++fed;
               for (const auto& [position, convert] : conversions)
                 put(convert(record[position], input, buffer));
@@ -112,7 +113,8 @@ public:
           },
           stop);
     };
-    bool clean = clean_ && table.notes.empty() && header_.dataLine == 2 && positions.size() == columns_.size();
+    bool clean =
+        clean_ && table.notes.empty() && header_.dataLine == 2 && positions.size() == columns_.size();
     return {std::move(table), clean};
   }
 
@@ -161,7 +163,8 @@ private:
     for (std::size_t i = 0; i < record.size(); ++i)
       if (std::string_view text = record[i].text; text.contains('\n'))
         delimiters += static_cast<std::size_t>(std::ranges::count(text, input_.options.delimiter));
-    return columns_.size() > 1 && delimiters + record.size() - 1 == (record.lineBreaks + 1) * (columns_.size() - 1);
+    return columns_.size() > 1 &&
+           delimiters + record.size() - 1 == (record.lineBreaks + 1) * (columns_.size() - 1);
   }
 
   /// Whether its first cell says "Total", and it has no other words.
@@ -180,8 +183,9 @@ private:
   /// A company may be called Total, so the label is not enough.
   bool isTotal(const Record& record) const {
     return isLabelledTotal(record) && std::ranges::any_of(filledCells(record), [&](std::size_t i) {
-             return i < columns_.size() && (columns_[i].addsUpTo(record[i]) || record[i].kind == Cell::Kind::Missing ||
-                                            (columns_[i].typed() && !isTyped(record[i])));
+             return i < columns_.size() &&
+                    (columns_[i].addsUpTo(record[i]) || record[i].kind == Cell::Kind::Missing ||
+                     (columns_[i].typed() && !isTyped(record[i])));
            });
   }
 
@@ -194,7 +198,8 @@ private:
         first != filledCells(header_.written).front())
       return false;
     bool sentence = text.contains(' ') && (setApart || isTyped(held(released_)[first]));
-    return sentence || (record.size() == 1 && (text.starts_with('#') || text.starts_with('(') || text.contains(": ")));
+    return sentence ||
+           (record.size() == 1 && (text.starts_with('#') || text.starts_with('(') || text.contains(": ")));
   }
 
   void dropFooter() {
@@ -203,7 +208,8 @@ private:
       // The first of the held rows is never a remark, so that there is a row to compare with.
       bool setApart = false;
       for (std::size_t row = released_ + 1; row < taken_; ++row) {
-        setApart = (setApart && end < taken_) || held(row).line > held(row - 1).line + held(row - 1).lineBreaks + 1;
+        setApart =
+            (setApart && end < taken_) || held(row).line > held(row - 1).line + held(row - 1).lineBreaks + 1;
         end = isRemark(held(row), setApart) ? std::min(end, row) : taken_;
       }
       while (released_ + 1 < end)
@@ -219,8 +225,8 @@ private:
 
   void report(FileTable& table) const {
     if (header_.titleRows > 0)
-      table.notes.push_back(
-          fmt::format("What is above {} was left out as a title (option: skip).", input_.placeOf(header_.line)));
+      table.notes.push_back(fmt::format("What is above {} was left out as a title (option: skip).",
+                                        input_.placeOf(header_.line)));
     if (header_.written.size() == 0 && !input_.options.headerRows)
       table.notes.emplace_back("The first row is data, so the columns are numbered (option: header).");
     blank_.report(table.notes, input_, "blank, and left out");
@@ -228,7 +234,8 @@ private:
     footer_.report(table.notes, input_, "left out as a total or footer (option: footer)");
     short_.report(table.notes, input_, "too few fields; the rest are NULL");
     if (!input_.options.footer)
-      totals_.report(table.warnings, input_, "labelled as a total but kept, so sums may count values twice (option: footer)");
+      totals_.report(table.warnings, input_,
+                     "labelled as a total but kept, so sums may count values twice (option: footer)");
     swallowing_.report(table.warnings, input_, "a quoted field seems to hold whole rows (option: quote)");
     missing_.report(table.warnings, input_, "an error, or a formula with no saved result, was read as NULL");
   }

@@ -1,5 +1,5 @@
-// Makes a table of rows and cells, from a delimited file or a sheet. Every row that is left out, or filled in,
-// is named in the table's notes.
+// Makes a table of rows and cells, from a delimited file or a sheet. Every row that is left out, or filled
+// in, is named in the table's notes.
 #pragma once
 
 #include "drivers/files/file_table.h"

@@ -53,7 +53,8 @@ bool isTitle(std::span<const Row> rows, std::size_t width, bool belowTitle) {
     return false;
   if (first.starts_with("sep=") || (first.starts_with('#') && row.record.size() != rows.back().record.size()))
     return true;
-  if (filled == 1 && row.filled[0] <= rows[1].filled[0] && width > 1 && (rows[1].typed < rows[1].filled.size() || belowTitle))
+  if (filled == 1 && row.filled[0] <= rows[1].filled[0] && width > 1 &&
+      (rows[1].typed < rows[1].filled.size() || belowTitle))
     return true;
   // Otherwise a better header must follow: words alone, and more of them or set apart.
   for (std::size_t i = 1; i < std::min(reach, rows.size()); ++i) {
@@ -66,7 +67,8 @@ bool isTitle(std::span<const Row> rows, std::size_t width, bool belowTitle) {
     if (later.afterBlank && labelsData && (filled < width || (width <= 2 && i < 5)))
       return true;
     if (later.filled.size() > filled)
-      return 2 * filled <= later.filled.size() || later.afterBlank || (labelsData && row.record.size() < width);
+      return 2 * filled <= later.filled.size() || later.afterBlank ||
+             (labelsData && row.record.size() < width);
   }
   return false;
 }
@@ -133,16 +135,19 @@ std::optional<Header> findHeader(const Input& input, const Records& records, con
   std::map<std::size_t, std::size_t, std::greater<>> widths;
   for (const Row& row : head)
     widths[row.filled.size()] += row.filled.size();
-  std::size_t width = std::ranges::max_element(widths, {}, [](const auto& entry) { return entry.second; })->first;
+  std::size_t width =
+      std::ranges::max_element(widths, {}, [](const auto& entry) { return entry.second; })->first;
 
   std::span<const Row> rows = head;
-  for (; !options.skip && options.headerRows != 0 && isTitle(rows, width, header.titleRows > 0); rows = rows.subspan(1))
+  for (; !options.skip && options.headerRows != 0 && isTitle(rows, width, header.titleRows > 0);
+       rows = rows.subspan(1))
     ++header.titleRows;
   header.line = header.dataLine = rows.front().record.line;
   std::size_t headerRows = std::min(options.headerRows.value_or(isData(rows) ? 0 : 1), rows.size());
   if (headerRows == 0 && header.titleRows > 0 && !options.skip)
-    throw input.fault(header.line, "the rows start here, but no line above has a name for each column",
-                      fmt::format("skip={} (if there is no header) or extra_fields=keep&skip=0", header.line - 1));
+    throw input.fault(
+        header.line, "the rows start here, but no line above has a name for each column",
+        fmt::format("skip={} (if there is no header) or extra_fields=keep&skip=0", header.line - 1));
   if (headerRows == 0) {
     header.names.resize(rows.front().record.size());
     return header;

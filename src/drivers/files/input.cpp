@@ -38,7 +38,8 @@ char delimiterOf(std::string_view text) {
       static_cast<unsigned char>(text[0]) < 0x80)
     return text[0];
   return oneOf<char>(
-      text, {{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"pipe", '|'}, {"space", ' '}, {"none", '\n'}});
+      text,
+      {{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"pipe", '|'}, {"space", ' '}, {"none", '\n'}});
 }
 
 struct Option {
@@ -66,7 +67,8 @@ constexpr auto known = std::to_array<Option>({
     {"skip", [](Options& o, std::string_view v) { o.skip = countOf(v); }},
     {"header",
      [](Options& o, std::string_view v) {
-       o.headerRows = oneOf<std::size_t>(v, {{"true", 1}, {"false", 0}, {"0", 0}, {"1", 1}, {"2", 2}, {"3", 3}});
+       o.headerRows =
+           oneOf<std::size_t>(v, {{"true", 1}, {"false", 0}, {"0", 0}, {"1", 1}, {"2", 2}, {"3", 3}});
      }},
     {"footer", [](Options& o, std::string_view v) { o.footer = countOf(v); }},
     {"extra_fields",
@@ -120,9 +122,10 @@ Error Input::fault(std::size_t line, std::string_view what, std::string_view fix
     text += ", " + placeOf(line);
   text += fmt::format(": {}.", what);
   if (!fix.empty())
-    text += fmt::format(" The source's option {} settles it: put it under `options:` in db-mcp.yaml, or after "
-                        "the source's path, as in 'PATH?{}'.",
-                        fix, fix.substr(0, fix.find(' ')));
+    text +=
+        fmt::format(" The source's option {} settles it: put it under `options:` in db-mcp.yaml, or after "
+                    "the source's path, as in 'PATH?{}'.",
+                    fix, fix.substr(0, fix.find(' ')));
   return {Failure::Invalid, "{}", text};
 }
 

@@ -30,7 +30,8 @@ struct Options {
 /// Whether a source's option is for DuckDB, and not for the reading of files.
 bool isEngineOption(std::string_view name);
 
-/// `TABLE.option` holds for that table alone. Throws Invalid for any unknown name or value, whomever it is for.
+/// `TABLE.option` holds for that table alone. Throws Invalid for any unknown name or value, whomever it is
+/// for.
 Options optionsFor(std::string_view table, const std::map<std::string, std::string>& given);
 
 struct Input {

@@ -14,11 +14,12 @@ struct Node {
   std::vector<Node> children;
 };
 
-/// `member` is the array of the outer object that the document is in, if it is in one. False ends the reading.
+/// `member` is the array of the outer object that the document is in, if it is in one. False ends the
+/// reading.
 using TakeDocument = std::function<bool(const Node& document, const std::string& member, std::size_t line)>;
 
-/// The documents are the file's values, or their elements if they are arrays. With `unwrap`, the elements of an
-/// outer object's arrays of objects are documents too, and the object follows without them.
+/// The documents are the file's values, or their elements if they are arrays. With `unwrap`, the elements of
+/// an outer object's arrays of objects are documents too, and the object follows without them.
 void readDocuments(const Input& input, Bytes bytes, bool unwrap, const TakeDocument& take);
 
 } // namespace dbmcp::files

@@ -28,7 +28,8 @@ public:
     std::error_code error;
     for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
       if (++entries_ > maxEntries || found_.size() > maxFiles)
-        throw Error(Failure::Unavailable, "{} has more than {} files, or {} entries to look through. Narrow it.",
+        throw Error(Failure::Unavailable,
+                    "{} has more than {} files, or {} entries to look through. Narrow it.",
                     location_.string(), maxFiles, maxEntries);
       if (isWanted(*entry, pattern))
         consider(*entry, anyDepth ? patterns : patterns.subspan(1));
@@ -43,7 +44,8 @@ private:
   /// `~$` starts the lock file of a workbook that is open.
   static bool isWanted(const fs::directory_entry& entry, const std::string& pattern) {
     std::string name = entry.path().filename();
-    return !name.starts_with("~$") && ::fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD | FNM_CASEFOLD) == 0;
+    return !name.starts_with("~$") &&
+           ::fnmatch(pattern.c_str(), name.c_str(), FNM_PERIOD | FNM_CASEFOLD) == 0;
   }
 
   void consider(const fs::directory_entry& entry, std::span<const std::string> rest) {
@@ -55,8 +57,8 @@ private:
       return;
     }
     // A glob that spells an extension out, such as *.txt, vouches for it.
-    bool isData = formatOf(entry.path()) ||
-                  (location_ != root_ && location_.has_extension() && !hasWildcards(location_.extension().native()));
+    bool isData = formatOf(entry.path()) || (location_ != root_ && location_.has_extension() &&
+                                             !hasWildcards(location_.extension().native()));
     if (isData && entry.is_regular_file(error) && (!link || liesWithin(entry.path(), root_)))
       found_.insert(entry.path());
   }

@@ -13,8 +13,8 @@ struct Listed {
   FileStamp stamp;
 };
 
-/// `location` is a file, a folder or a glob. Hidden files, and links that lead out of the folder, are left out.
-/// Throws Unavailable if it is not there.
+/// `location` is a file, a folder or a glob. Hidden files, and links that lead out of the folder, are left
+/// out. Throws Unavailable if it is not there.
 std::vector<Listed> listFiles(const fs::path& location);
 
 } // namespace dbmcp::files

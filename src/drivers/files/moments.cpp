@@ -124,8 +124,8 @@ private:
     moment_.iso &= !twelveHours && hasSeconds;
     moment_.second = (((hour.value * 60) + minute.value) * 60) + second.value;
     // By itself, 3:45 may as well be a duration or a score.
-    return (!bare || hasSeconds || twelveHours) && hour.isShort() && minute.digits == 2 && second.digits == 2 &&
-           hour.value < 24 && minute.value < 60 && second.value < 60;
+    return (!bare || hasSeconds || twelveHours) && hour.isShort() && minute.digits == 2 &&
+           second.digits == 2 && hour.value < 24 && minute.value < 60 && second.value < 60;
   }
 
   bool zone() {
@@ -159,13 +159,15 @@ bool appendIso(std::string& out, const Moment& moment, DateOrder order) {
     return false;
   auto end = std::back_inserter(out);
   if (day)
-    fmt::format_to(end, "{:04}-{:02}-{:02}{}", static_cast<int>(day->year()), static_cast<unsigned>(day->month()),
-                   static_cast<unsigned>(day->day()), moment.second ? " " : "");
+    fmt::format_to(end, "{:04}-{:02}-{:02}{}", static_cast<int>(day->year()),
+                   static_cast<unsigned>(day->month()), static_cast<unsigned>(day->day()),
+                   moment.second ? " " : "");
   if (auto s = moment.second)
     fmt::format_to(end, "{:02}:{:02}:{:02}{}{}", *s / 3600, *s / 60 % 60, *s % 60,
                    moment.fraction.empty() ? "" : ".", moment.fraction);
   if (auto offset = moment.offsetMinutes)
-    fmt::format_to(end, "{}{:02}:{:02}", *offset < 0 ? '-' : '+', std::abs(*offset) / 60, std::abs(*offset) % 60);
+    fmt::format_to(end, "{}{:02}:{:02}", *offset < 0 ? '-' : '+', std::abs(*offset) / 60,
+                   std::abs(*offset) % 60);
   return true;
 }
 

@@ -1,4 +1,5 @@
-// Dates and times as people write them: `2024-02-01T10:30:00Z`, `01/02/2024 10:30 PM`, `1 Feb 2024`, `10:30:00`.
+// Dates and times as people write them: `2024-02-01T10:30:00Z`, `01/02/2024 10:30 PM`, `1 Feb 2024`,
+// `10:30:00`.
 #pragma once
 
 #include "drivers/files/input.h"

@@ -11,8 +11,9 @@ namespace {
 
 /// The longer before any that it starts or ends with.
 constexpr auto units = std::to_array<std::string_view>(
-    {"US$", "CA$", "AU$", "NZ$", "HK$", "R$",  "A$",  "C$",  "$",   "€",   "£",   "¥",   "￥",  "₹",  "₩",  "₽",
-     "₺",   "₪",   "zł",  "Kč",  "kr",  "USD", "EUR", "GBP", "CHF", "JPY", "CAD", "AUD", "INR", "CNY", "%"});
+    {"US$", "CA$", "AU$", "NZ$", "HK$", "R$",  "A$",  "C$",  "$",  "€",  "£",
+     "¥",   "￥",  "₹",   "₩",   "₽",   "₺",   "₪",   "zł",  "Kč", "kr", "USD",
+     "EUR", "GBP", "CHF", "JPY", "CAD", "AUD", "INR", "CNY", "%"});
 constexpr auto spaces = std::to_array<std::string_view>({" ", "\u00A0", "\u202F", "\u2009"});
 constexpr auto apostrophes = std::to_array<std::string_view>({"'", "’"});
 constexpr auto minuses = std::to_array<std::string_view>({"-", "−"});
@@ -45,8 +46,9 @@ void takeTrimmings(std::string_view& text, Numeral& numeral) {
       bool bracketed = text.starts_with('(') && text.ends_with(')');
       if (numeral.plus || bracketed)
         text = text.substr(1, text.size() - (bracketed ? 2 : 1));
-      numeral.negative = bracketed || (!numeral.plus && (!takeFirst(text, minuses).empty() ||
-                                                         !takeLast(text, minuses).empty()));
+      numeral.negative =
+          bracketed ||
+          (!numeral.plus && (!takeFirst(text, minuses).empty() || !takeLast(text, minuses).empty()));
     }
     if (numeral.unit.empty() && !text.empty() && !(isDigit(text.front()) && isDigit(text.back()))) {
       numeral.unit = takeFirst(text, units);
@@ -100,9 +102,11 @@ std::optional<Digits> digitsOf(const Numeral& numeral, char mark) {
   // Indian groups have two digits, but for the last.
   for (std::string_view separator; !rest.empty() && rest[0] != mark; digits.grouped = true) {
     std::string_view next = takeFirst(rest, otherMark);
-    for (auto choices : {std::span<const std::string_view>(spaces), std::span<const std::string_view>(apostrophes)})
+    for (auto choices :
+         {std::span<const std::string_view>(spaces), std::span<const std::string_view>(apostrophes)})
       next = next.empty() ? takeFirst(rest, choices) : next;
-    bool even = digits.grouped ? next == separator && (run == 3 || (run == 2 && next == ",")) : run >= 1 && run <= 3;
+    bool even =
+        digits.grouped ? next == separator && (run == 3 || (run == 2 && next == ",")) : run >= 1 && run <= 3;
     if (next.empty() || !even)
       return std::nullopt;
     separator = next;

@@ -46,7 +46,8 @@ public:
   }
 
   void add(std::string_view text, Cell::Kind kind = Cell::Kind::Unknown) {
-    fields_.push_back({static_cast<std::uint32_t>(bytes_.size()), static_cast<std::uint32_t>(text.size()), kind});
+    fields_.push_back(
+        {static_cast<std::uint32_t>(bytes_.size()), static_cast<std::uint32_t>(text.size()), kind});
     bytes_.append(text);
   }
 

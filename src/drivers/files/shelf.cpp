@@ -14,7 +14,8 @@ constexpr std::int64_t largeFile = 64 << 20;
 /// A file of no known extension is a source by itself, and may be Parquet.
 bool mayBeScanned(const Listed& file) {
   std::optional<FileFormat> format = formatOf(file.path);
-  return !format || format == FileFormat::Parquet || (format == FileFormat::Delimited && file.stamp.size >= largeFile);
+  return !format || format == FileFormat::Parquet ||
+         (format == FileFormat::Delimited && file.stamp.size >= largeFile);
 }
 
 SourceSettings instanceSettings(const SourceSettings& source, const std::vector<Listed>& files) {
@@ -24,7 +25,8 @@ SourceSettings instanceSettings(const SourceSettings& source, const std::vector<
       settings.address.options.insert(option);
   for (const Listed& file : files)
     if (mayBeScanned(file))
-      settings.permissions.allowPaths.push_back(file.path);
+      settings.permissions.allowPaths.insert(settings.permissions.allowPaths.end(),
+                                             {file.path, globFor(file.path)});
   return settings;
 }
 
@@ -47,7 +49,8 @@ std::vector<std::string> namesFor(const FileTable& table, const Listed& file, bo
   if (onlyFile)
     names.insert(table.incidental ? names.end() : names.begin(), {part, table.part});
   if (onlyTable && !table.incidental) {
-    bool namedSheet = onlyFile && formatOf(file.path) == FileFormat::Workbook && !isDefaultSheetName(table.part);
+    bool namedSheet =
+        onlyFile && formatOf(file.path) == FileFormat::Workbook && !isDefaultSheetName(table.part);
     names.insert(namedSheet ? names.end() : names.begin(), file.name);
   }
   return names;
@@ -110,9 +113,10 @@ Shelf::Shelf(const DriverContext& context, const std::vector<Listed>& files, con
     if (old && old->listed.stamp == listed.stamp && old->listed.name == listed.name && !previous->retired_)
       file.survey = old->survey;
     else
-      file.survey = std::make_shared<Survey>(Input{.path = listed.path,
-                                                   .options = optionsFor(listed.name, context.source.address.options),
-                                                   .discreet = !context.source.permissions.hiddenColumns.empty()});
+      file.survey =
+          std::make_shared<Survey>(Input{.path = listed.path,
+                                         .options = optionsFor(listed.name, context.source.address.options),
+                                         .discreet = !context.source.permissions.hiddenColumns.empty()});
   }
 }
 
@@ -129,15 +133,18 @@ void Shelf::describeParquet(FileTable& table) const {
   CollectedRows columns = session.collect("DESCRIBE FROM " + table.scan);
   for (const CollectedRows::Row& row : columns.rows())
     table.columns.push_back({.name = row.text("column_name"), .type = row.text("column_type")});
-  table.rows = parseNumber<std::int64_t>(session.collect("SELECT count(*) FROM " + table.scan).scalar()).value_or(0);
+  table.rows =
+      parseNumber<std::int64_t>(session.collect("SELECT count(*) FROM " + table.scan).scalar()).value_or(0);
 }
 
 std::vector<ShelvedTable> Shelf::shelve(const File& file, const std::vector<FileTable>& tables) const {
   std::set<std::string> taken;
   auto isFree = [&](const std::string& name) {
-    return std::ranges::none_of(files_, [&](const auto& other) {
-             return other.get() != &file && equalsIgnoringCase(other->listed.name, name);
-           }) && taken.insert(lower(name)).second;
+    return std::ranges::none_of(files_,
+                                [&](const auto& other) {
+                                  return other.get() != &file && equalsIgnoringCase(other->listed.name, name);
+                                }) &&
+           taken.insert(lower(name)).second;
   };
   bool onlyTable = std::ranges::count(tables, false, &FileTable::incidental) == 1;
   std::vector<ShelvedTable> shelved;
@@ -149,7 +156,9 @@ std::vector<ShelvedTable> Shelf::shelve(const File& file, const std::vector<File
       if (!content->feed && content->failure.empty())
         describeParquet(*content);
     } catch (const Error& error) {
-      *content = {.failure = file.survey->input.fault(0, fmt::format("it cannot be read as Parquet ({})", error.what())).what()};
+      *content = {.failure = file.survey->input
+                                 .fault(0, fmt::format("it cannot be read as Parquet ({})", error.what()))
+                                 .what()};
     }
     std::vector<std::string> names = namesFor(*content, file.listed, onlyTable, alone_);
     std::string name = names.front();
@@ -159,7 +168,8 @@ std::vector<ShelvedTable> Shelf::shelve(const File& file, const std::vector<File
   }
   // Access rules know a table by its listed name, so it must have no other.
   for (ShelvedTable& table : shelved)
-    std::erase_if(table.aliases, [&](const std::string& alias) { return hides_ || !alone_ || !isFree(alias); });
+    std::erase_if(table.aliases,
+                  [&](const std::string& alias) { return hides_ || !alone_ || !isFree(alias); });
   return shelved;
 }
 
@@ -187,8 +197,10 @@ void Shelf::load(const ShelvedTable& table, const std::stop_token& stop) {
         copyInto(session, name, content, closing);
       else
         session.run(fmt::format("CREATE VIEW {} AS FROM {}", spelling(name), content.scan));
-      if (std::optional<FileStamp> now = stampOf(table.file->path); content.scan.empty() && !isOrExtends(now, table.file->stamp))
-        throw Error(Failure::Unavailable, "{} changed while it was being read. Try again.", table.file->path.string());
+      if (std::optional<FileStamp> now = stampOf(table.file->path);
+          content.scan.empty() && !isOrExtends(now, table.file->stamp))
+        throw Error(Failure::Unavailable, "{} changed while it was being read. Try again.",
+                    table.file->path.string());
       for (const std::string& alias : table.aliases)
         session.run(fmt::format("CREATE VIEW {} AS FROM {}", spelling(alias), spelling(name)));
       return true;

@@ -1,11 +1,11 @@
 // A source's files as the tables of a DuckDB instance in memory.
 //
 // A file is surveyed once for each version of it, and put into the instance when a statement first names it.
-// Parquet, and a large delimited file that needs no mending, become views, and the instance may reach just those
-// files. The rest are copied in.
+// Parquet, and a large delimited file that needs no mending, become views, and the instance may reach just
+// those files. The rest are copied in.
 //
-// What an instance may reach is fixed when it is made, so a change to the files starts a new Shelf. Statements
-// that are running keep the old one, and the surveys of unchanged files carry over.
+// What an instance may reach is fixed when it is made, so a change to the files starts a new Shelf.
+// Statements that are running keep the old one, and the surveys of unchanged files carry over.
 #pragma once
 
 #include "drivers/duckdb/locked_instance.h"

@@ -19,8 +19,8 @@ public:
   Loader(const Session& session, std::string insert, std::size_t width)
       : session_(session), insert_(std::move(insert)),
         factory_(get<duckdb_v2_factory_handle>(DUCKDB(connection_get_factory), session.get())),
-        text_(make<Type>(DUCKDB(factory_create_type_from_id), factory_, DUCKDB_V2_LOGICAL_TYPE_ID_VARCHAR, nullptr,
-                         nullptr, idx_t{0})),
+        text_(make<Type>(DUCKDB(factory_create_type_from_id), factory_, DUCKDB_V2_LOGICAL_TYPE_ID_VARCHAR,
+                         nullptr, nullptr, idx_t{0})),
         types_(width, text_.get()), vectors_(width) {
     startBatch();
     startChunk();
@@ -67,7 +67,8 @@ private:
       value.copy(slot.inlined.inlined, length);
     } else {
       slot.pointer.length = length;
-      slot.pointer.ptr = reinterpret_cast<char*>(get<std::uint8_t*>(DUCKDB(arena_allocate), vector.arena, idx_t{length}));
+      slot.pointer.ptr =
+          reinterpret_cast<char*>(get<std::uint8_t*>(DUCKDB(arena_allocate), vector.arena, idx_t{length}));
       value.copy(slot.pointer.ptr, length);
       value.copy(slot.pointer.prefix, sizeof slot.pointer.prefix);
       batchBytes_ += length;
@@ -81,7 +82,8 @@ private:
     for (idx_t i = 0; i < vectors_.size(); ++i) {
       auto* handle = get<duckdb_v2_vector_handle>(DUCKDB(data_chunk_get_vector), chunk_.get(), i);
       call(DUCKDB(vector_set_size), handle, capacity_);
-      vectors_[i] = {handle, static_cast<duckdb_v2_bytes*>(get<void*>(DUCKDB(vector_get_data_mutable), handle)),
+      vectors_[i] = {handle,
+                     static_cast<duckdb_v2_bytes*>(get<void*>(DUCKDB(vector_get_data_mutable), handle)),
                      get<duckdb_v2_arena_handle>(DUCKDB(vector_get_arena), handle)};
     }
   }
@@ -94,7 +96,8 @@ private:
   }
 
   void startBatch() {
-    batch_ = make<Collection>(DUCKDB(column_data_collection_create), factory_, types_.data(), idx_t{types_.size()});
+    batch_ = make<Collection>(DUCKDB(column_data_collection_create), factory_, types_.data(),
+                              idx_t{types_.size()});
     appender_ = make<Appender>(DUCKDB(column_data_collection_append_state_create), batch_.get());
     batchBytes_ = 0;
   }
@@ -102,7 +105,8 @@ private:
   void endBatch() {
     appender_.reset();
     Statement statement = std::move(session_.parse(insert_).front());
-    call(DUCKDB(statement_add_collection), statement.get(), Text("the batch").get(), batch_.get(), nullptr, idx_t{0});
+    call(DUCKDB(statement_add_collection), statement.get(), Text("the batch").get(), batch_.get(), nullptr,
+         idx_t{0});
     session_.drain(statement);
   }
 
@@ -123,13 +127,23 @@ private:
 
 } // namespace
 
-std::string literal(std::string_view text) { return sql::quoteString(text, sql::dialectOf(sql::Language::DuckDB)); }
+std::string literal(std::string_view text) {
+  return sql::quoteString(text, sql::dialectOf(sql::Language::DuckDB));
+}
 
-std::string spelling(std::string_view name) { return sql::quoteName(name, sql::dialectOf(sql::Language::DuckDB)); }
+std::string spelling(std::string_view name) {
+  return sql::quoteName(name, sql::dialectOf(sql::Language::DuckDB));
+}
 
-std::string pathLiteral(const fs::path& path) { return literal(path.native()); }
+std::string globFor(const fs::path& path) {
+  std::string glob;
+  for (char c : path.native())
+    glob += c == '*' || c == '?' || c == '[' ? fmt::format("[{}]", c) : std::string(1, c);
+  return glob;
+}
 
-void copyInto(const Session& session, std::string_view name, const FileTable& table, const std::stop_token& stop) {
+void copyInto(const Session& session, std::string_view name, const FileTable& table,
+              const std::stop_token& stop) {
   std::vector<std::string> columns;
   columns.reserve(table.columns.size());
   for (const Column& column : table.columns)

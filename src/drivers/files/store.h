@@ -12,8 +12,8 @@ namespace dbmcp::files {
 // In DuckDB's dialect.
 std::string literal(std::string_view text);
 std::string spelling(std::string_view name);
-/// For a function that takes a glob.
-std::string pathLiteral(const fs::path& path);
+/// The glob that matches this path alone, since DuckDB takes every path for one.
+std::string globFor(const fs::path& path);
 
 /// Creates a table, and copies the rows into it.
 void copyInto(const duckdb::Session& session, std::string_view name, const FileTable& table,

@@ -13,7 +13,8 @@ constexpr std::size_t blockSize = 256U << 10U;
 bool isAscii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 
 bool isAllAscii(std::string_view text) {
-  return isAscii(std::ranges::fold_left(text, '\0', [](char all, char c) { return static_cast<char>(all | c); }));
+  return isAscii(
+      std::ranges::fold_left(text, '\0', [](char all, char c) { return static_cast<char>(all | c); }));
 }
 
 bool isUtf8(std::string_view text) {
@@ -41,8 +42,8 @@ void TextStream::chooseEncoding(std::string_view& block) {
   if (!std::exchange(started_, true)) {
     std::int32_t length = 0;
     UErrorCode status = U_ZERO_ERROR;
-    const char* marked = ucnv_detectUnicodeSignature(std::to_address(block.begin()),
-                                                     static_cast<std::int32_t>(block.size()), &length, &status);
+    const char* marked = ucnv_detectUnicodeSignature(
+        std::to_address(block.begin()), static_cast<std::int32_t>(block.size()), &length, &status);
     bool usual = marked && std::string_view(marked) != "UTF-7" && std::string_view(marked).starts_with("UTF");
     encoding_ = usual ? marked : input_.options.encoding;
     block.remove_prefix(usual ? static_cast<std::size_t>(length) : 0);

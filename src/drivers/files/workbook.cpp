@@ -20,6 +20,7 @@ struct Shared {
   std::deque<std::string> strings;
   std::vector<CellFormat> formats;
   bool from1904 = false;
+  bool uncalculated = false; ///< Its writer put 0 for each formula, and left the rest to Excel.
 };
 
 XmlReader openPart(const Input& input, const Archive& archive, const std::string& name,
@@ -45,10 +46,12 @@ std::map<std::string, Relation> relationsOf(const Input& input, const Archive& a
                                             const std::stop_token& stop) {
   std::map<std::string, Relation> relations;
   fs::path folder = part.parent_path();
-  for (XmlReader xml = openPart(input, archive, folder / "_rels" / part.filename() += ".rels", stop); xml.next();)
+  for (XmlReader xml = openPart(input, archive, folder / "_rels" / part.filename() += ".rels", stop);
+       xml.next();)
     if (xml.opens("Relationship")) {
-      relations[xml.attribute("Id")] = {fs::path(xml.attribute("Type")).filename(),
-                                        (folder / xml.attribute("Target")).lexically_normal().relative_path()};
+      relations[xml.attribute("Id")] = {
+          fs::path(xml.attribute("Type")).filename(),
+          (folder / xml.attribute("Target")).lexically_normal().relative_path()};
       checkCount(input, relations.size());
     }
   return relations;
@@ -133,14 +136,15 @@ std::size_t readCell(const Input& input, const Shared& shared, XmlReader& xml, R
       throw input.fault(record.line, "the workbook is damaged: a string is missing");
     value = shared.strings[index];
   }
-  if (type == "e" || (formula && value.empty() && type != "str"))
+  if (type == "e" || (formula && type != "str" && (value.empty() || (shared.uncalculated && value == "0"))))
     record.add("#", Cell::Kind::Missing);
   else if (value.empty() || type == "d")
     record.add(value);
   else if (type == "b")
     record.add(value == "1" || value == "true" ? "true" : "false");
   else if (type.empty() || type == "n")
-    (style < shared.formats.size() ? shared.formats[style] : CellFormat()).addTo(record, value, shared.from1904);
+    (style < shared.formats.size() ? shared.formats[style] : CellFormat())
+        .addTo(record, value, shared.from1904);
   else
     record.add(value, Cell::Kind::Text);
   return value.size();
@@ -172,7 +176,8 @@ Records recordsOf(const Input& input, const std::shared_ptr<const Shared>& share
 
 } // namespace
 
-std::vector<FileTable> surveyWorkbook(const Input& input, const Archive& archive, const std::stop_token& stop) {
+std::vector<FileTable> surveyWorkbook(const Input& input, const Archive& archive,
+                                      const std::stop_token& stop) {
   std::string main = "xl/workbook.xml";
   for (const auto& [id, relation] : relationsOf(input, archive, "", stop))
     if (relation.type == "officeDocument")
@@ -185,17 +190,25 @@ std::vector<FileTable> surveyWorkbook(const Input& input, const Archive& archive
     else if (relation.type == "styles")
       readFormats(input, openPart(input, archive, relation.target, stop), *shared);
 
-  std::vector<FileTable> tables;
+  std::vector<std::pair<std::string, std::string>> sheets;
   for (XmlReader xml = openPart(input, archive, main, stop); xml.next();) {
-    if (xml.opens("workbookPr"))
-      shared->from1904 |= xml.attribute("date1904") == "1" || xml.attribute("date1904") == "true";
-    auto relation = xml.opens("sheet") ? relations.extract(xml.attribute("id")) : decltype(relations)::node_type();
-    if (!relation || relation.mapped().type != "worksheet")
-      continue;
+    auto isOn = [&](std::string_view flag) {
+      return xml.attribute(flag) == "1" || xml.attribute(flag) == "true";
+    };
+    shared->from1904 |= xml.opens("workbookPr") && isOn("date1904");
+    shared->uncalculated |= xml.opens("calcPr") && isOn("fullCalcOnLoad");
+    if (xml.opens("sheet"))
+      if (auto relation = relations.extract(xml.attribute("id"));
+          relation && relation.mapped().type == "worksheet")
+        sheets.emplace_back(xml.attribute("name"), relation.mapped().target);
+  }
+
+  std::vector<FileTable> tables;
+  for (const auto& [name, part] : sheets) {
     Input sheet = input;
-    sheet.sheet = xml.attribute("name");
+    sheet.sheet = name;
     try {
-      FileTable table = surveyGrid(sheet, recordsOf(sheet, shared, relation.mapped().target), stop).table;
+      FileTable table = surveyGrid(sheet, recordsOf(sheet, shared, part), stop).table;
       if (table.columns.empty())
         continue;
       tables.push_back(std::move(table));

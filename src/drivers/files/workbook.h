@@ -1,7 +1,7 @@
 // Excel's .xlsx: a zip archive of XML parts.
 //
-// FreeXL, the library for this, reads inline strings as empty, drops the time from some dates, and gives 0 for
-// a formula with no saved result. So only the unzipping is a library's.
+// FreeXL, the library for this, reads inline strings as empty, drops the time from some dates, and gives 0
+// for a formula with no saved result. So only the unzipping is a library's.
 #pragma once
 
 #include "drivers/files/bytes.h"
@@ -13,6 +13,7 @@ namespace dbmcp::files {
 using Archive = std::function<Bytes(const std::string& member, const std::stop_token&)>;
 
 /// A table for each sheet that is not empty.
-std::vector<FileTable> surveyWorkbook(const Input& input, const Archive& archive, const std::stop_token& stop);
+std::vector<FileTable> surveyWorkbook(const Input& input, const Archive& archive,
+                                      const std::stop_token& stop);
 
 } // namespace dbmcp::files

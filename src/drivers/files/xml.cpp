@@ -19,7 +19,8 @@ std::optional<std::uint32_t> pointOf(std::string_view entity) {
   bool hex = entity.starts_with("#x");
   std::uint32_t point = 0;
   const char* last = std::to_address(entity.end());
-  auto [end, error] = std::from_chars(std::to_address(entity.begin()) + (hex ? 2 : 1), last, point, hex ? 16 : 10);
+  auto [end, error] =
+      std::from_chars(std::to_address(entity.begin()) + (hex ? 2 : 1), last, point, hex ? 16 : 10);
   return error == std::errc{} && end == last ? std::optional(point) : std::nullopt;
 }
 
