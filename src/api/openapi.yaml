@@ -24,6 +24,56 @@ paths:
       responses:
         "200": {description: This file., content: {application/yaml: {}}}
 
+  /api/signin:
+    get:
+      summary: The ways to sign in.
+      security: []
+      responses:
+        "200":
+          description: Whether a token is needed, whether passwords are taken, and where the page goes for OAuth.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [token, password, oauth]
+                properties:
+                  token: {type: boolean}
+                  password: {type: boolean}
+                  oauth: {type: [object, "null"], required: [authorization_endpoint, client_id, scope, resource]}
+
+  /api/signin/oauth:
+    post:
+      summary: Exchange an OAuth authorization code for a token. 404 if the page has no OAuth client.
+      security: []
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [code, code_verifier, redirect_uri], additionalProperties: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Token"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/login:
+    post:
+      summary: Exchange a user's name and password for a token.
+      security: []
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [username, password], additionalProperties: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Token"}
+        default: {$ref: "#/components/responses/Failure"}
+
+  /api/logout:
+    post:
+      summary: Revoke the token that is sent. 400 if it did not come from `/api/login`.
+      responses:
+        "200":
+          description: It is revoked.
+          content: {application/json: {schema: {type: object}}}
+        default: {$ref: "#/components/responses/Failure"}
+
   /api/me:
     get:
       summary: Who the token stands for, and what they may do. Touches no database.
@@ -340,6 +390,11 @@ components:
     Correction:
       description: The correction as it now stands.
       content: {application/json: {schema: {$ref: "#/components/schemas/Correction"}}}
+    Token:
+      description: A bearer token.
+      content:
+        application/json:
+          schema: {type: object, required: [token], properties: {token: {type: string}}}
     Removed:
       description: It is gone.
       content:

@@ -28,12 +28,18 @@ public:
     server.add_option("SOURCE", line_.arguments.sources, sourceHelp);
     addSettings(server, Scope::Server);
 
+    CLI::App& gui = add("gui", Command::Server, "Start the server, and open its page in a window");
+    gui.preparse_callback([this](std::size_t) { line_.gui = true; });
+    gui.add_option("SOURCE", line_.arguments.sources, sourceHelp);
+    addSettings(gui, Scope::Server);
+
     CLI::App& client =
         addClient("client", "Run one command, or open a prompt: tables, schema T, sql: Q", "QUERY");
     client
         .add_flag_callback(
             "--llm", [this] { line_.client.mode = client::Mode::Agent; }, "Answer questions in plain English")
         ->excludes(client.get_option("--llm-single-shot"));
+    client.add_flag("--gui", line_.gui, "Do as `db-mcp gui` does")->excludes(client.get_option("QUERY"));
     addClient("ask", "Answer a question in plain English, with the query and rows behind the answer",
               "QUESTION")
         .preparse_callback([this](std::size_t) { line_.client.mode = client::Mode::Agent; });
@@ -80,6 +86,12 @@ public:
     }
     if (!queryWords_.empty())
       line_.client.query = join(queryWords_, " ");
+    if (line_.gui) {
+      line_.command = Command::Server;
+      line_.arguments.flags["--transport"] = "http";
+      // Whoever opens a window has not asked to serve the network, whatever a settings file says.
+      line_.arguments.flags.try_emplace("--host", "127.0.0.1");
+    }
     return std::move(line_);
   }
 
@@ -172,7 +184,7 @@ std::expected<CommandLine, int> parseCommandLine(std::span<char* const> words) {
   std::vector<std::string> arguments(words.begin() + 1, words.end());
   std::string program = fs::path(words.front()).filename();
   if (program == "db-mcp-server" || program == "db-mcp-client" || program == "db-mcp-seed" ||
-      program == "db-mcp-describe")
+      program == "db-mcp-describe" || program == "db-mcp-gui")
     arguments.insert(arguments.begin(), program.substr(program.rfind('-') + 1));
   return Parser().parse(std::move(arguments));
 }

@@ -27,6 +27,8 @@ struct CommandLine {
   Command command{};
   Arguments arguments;
 
+  bool gui = false; ///< The server is to open its page.
+
   client::ClientOptions client;
 
   std::string seedFolder = "demo";

@@ -40,7 +40,8 @@ int curate(const CommandLine& line, const Settings& settings) {
   return EXIT_SUCCESS;
 }
 
-int withSources(Command command, const Settings& settings) {
+int withSources(const CommandLine& line, const Settings& settings) {
+  const Command command = line.command;
   AlarmClock clock;
   if (command == Command::Doctor || command == Command::Index || command == Command::Describe) {
     Sources sources(settings, clock, makeDriver);
@@ -49,7 +50,8 @@ int withSources(Command command, const Settings& settings) {
     return command == Command::Index ? runIndex(sources) : runDescribe(sources);
   }
   Toolbox toolbox(settings, clock, makeDriver);
-  return runServer(settings, toolbox, clock);
+  return runServer(settings, toolbox, clock,
+                   {.page = line.gui, .anyPort = line.gui && !line.arguments.flags.contains("--port")});
 }
 
 int run(const CommandLine& line, Redactor& redact) {
@@ -67,7 +69,7 @@ int run(const CommandLine& line, Redactor& redact) {
     warn(warning);
   if (line.command == Command::Corrections || line.command == Command::Examples)
     return curate(line, settings);
-  return line.command == Command::Init ? init(line, settings) : withSources(line.command, settings);
+  return line.command == Command::Init ? init(line, settings) : withSources(line, settings);
 }
 
 } // namespace

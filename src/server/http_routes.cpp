@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "mcp/http_transport.h"
 #include "server/addressing.h"
+#include "server/gui.h"
 #include "tools/toolbox.h"
 
 #include <fmt/format.h>
@@ -80,11 +81,14 @@ std::vector<HttpRoute> HttpRoutes::table() {
   for (const api::PageFile& file : api::pageFiles())
     rows.push_back(
         {"GET", file.path, Open, [&file](const Visit& visit) { servePageFile(file, visit.http); }});
+  if (gui_)
+    rows.push_back({"GET", "/open", Open, [this](const Visit& visit) { gui_->redeemTicket(visit.http); }});
   return rows;
 }
 
-HttpRoutes::HttpRoutes(Toolbox& toolbox, mcp::Server& server, std::string ownUrl)
-    : toolbox_(toolbox), server_(server), signIn_(toolbox, std::move(ownUrl)) {
+HttpRoutes::HttpRoutes(Toolbox& toolbox, mcp::Server& server, std::string ownUrl, Gui* gui)
+    : toolbox_(toolbox), server_(server), gui_(gui),
+      signIn_(toolbox, std::move(ownUrl), gui ? gui->token() : "") {
   std::shared_ptr<const Settings> settings = toolbox.settings();
   checkAddressingSettings(*settings);
   if (!settings->valkeyUrl.empty()) {

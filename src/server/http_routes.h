@@ -19,6 +19,7 @@
 
 namespace dbmcp {
 
+class Gui;
 class Toolbox;
 
 /// A request that has been let in.
@@ -45,7 +46,7 @@ struct HttpRoute {
 class HttpRoutes {
 public:
   /// Generates the token, if one is needed and none is set. The arguments must outlive it.
-  HttpRoutes(Toolbox& toolbox, mcp::Server& server, std::string ownUrl);
+  HttpRoutes(Toolbox& toolbox, mcp::Server& server, std::string ownUrl, Gui* gui);
   HttpRoutes(const HttpRoutes&) = delete;
   HttpRoutes& operator=(const HttpRoutes&) = delete;
   ~HttpRoutes();
@@ -61,6 +62,7 @@ private:
 
   Toolbox& toolbox_;
   mcp::Server& server_;
+  Gui* gui_; ///< Null unless the server was started to show the page.
   SignIn signIn_;
   std::optional<SharedRates> sharedRates_;
   net::RateLimiter callers_{0};

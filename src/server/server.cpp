@@ -6,6 +6,7 @@
 #include "mcp/stdio_transport.h"
 #include "net/http_server.h"
 #include "net/stream.h"
+#include "server/gui.h"
 #include "server/http_routes.h"
 #include "server/toolbox_handlers.h"
 #include "version.h"
@@ -67,16 +68,28 @@ std::shared_ptr<net::TlsIdentity> tlsIdentityOf(const Settings& settings) {
       settings.tlsCertificate, settings.tlsKey.empty() ? settings.tlsCertificate : settings.tlsKey);
 }
 
-void serveHttpUntil(const Latch& end, mcp::Server& server, const Settings& settings, Toolbox& toolbox) {
+net::Listener listenerFor(const Settings& settings, bool anyPort) {
+  try {
+    return {settings.host, static_cast<std::uint16_t>(settings.port)};
+  } catch (const Error&) {
+    if (!anyPort)
+      throw;
+    return {settings.host, 0};
+  }
+}
+
+void serveHttpUntil(const Latch& end, mcp::Server& server, const Settings& settings, Toolbox& toolbox,
+                    Opening opening) {
   std::shared_ptr<net::TlsIdentity> tls = tlsIdentityOf(settings);
-  net::Listener listener(settings.host, static_cast<std::uint16_t>(settings.port));
+  net::Listener listener = listenerFor(settings, opening.anyPort);
   if (settings.noAuth && !listener.isLoopback())
     throw Error(Failure::Refused,
                 "--no-auth works on loopback only, and {} can be reached from other machines. "
                 "Leave it out, and give clients the token.",
                 settings.host);
   std::string url = (tls ? "https://" : "http://") + listener.authority();
-  HttpRoutes routes(toolbox, server, url);
+  std::unique_ptr<Gui> gui = opening.page ? std::make_unique<Gui>() : nullptr;
+  HttpRoutes routes(toolbox, server, url, gui.get());
 
   if (!settings.noAuth && settings.authToken.empty())
     inform(fmt::format("Clients need the bearer token in {}", httpTokenFile(settings).string()));
@@ -86,6 +99,8 @@ void serveHttpUntil(const Latch& end, mcp::Server& server, const Settings& setti
   inform(fmt::format("Serving MCP at {}/mcp", url));
   auto http = std::make_unique<net::HttpServer>(
       std::move(listener), net::HttpLimits{.bodyBytes = settings.maxBodyBytes}, std::ref(routes), tls);
+  if (gui)
+    gui->open(url);
 
   end.wait();
   http->drain();
@@ -97,7 +112,7 @@ void serveHttpUntil(const Latch& end, mcp::Server& server, const Settings& setti
 
 } // namespace
 
-int runServer(const Settings& settings, Toolbox& toolbox, AlarmClock& clock) {
+int runServer(const Settings& settings, Toolbox& toolbox, AlarmClock& clock, Opening opening) {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   Latch end;
   SignalWatch signals(end);
@@ -108,7 +123,7 @@ int runServer(const Settings& settings, Toolbox& toolbox, AlarmClock& clock) {
       .redactor = settings.redact,
       .clock = clock};
   if (settings.transport == "http") {
-    serveHttpUntil(end, server, settings, toolbox);
+    serveHttpUntil(end, server, settings, toolbox, opening);
   } else {
     if (::isatty(STDIN_FILENO))
       fmt::println(stderr,

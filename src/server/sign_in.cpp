@@ -104,8 +104,8 @@ std::string_view bearerTokenOf(const net::HttpExchange& http) {
   return equalsIgnoringCase(value.substr(0, scheme.size()), scheme) ? trim(value.substr(scheme.size())) : "";
 }
 
-SignIn::SignIn(const Toolbox& toolbox, std::string ownUrl)
-    : toolbox_(toolbox), ownUrl_(std::move(ownUrl)),
+SignIn::SignIn(const Toolbox& toolbox, std::string ownUrl, std::string runToken)
+    : toolbox_(toolbox), ownUrl_(std::move(ownUrl)), runToken_(std::move(runToken)),
       revocations_(std::make_unique<auth::Revocations>(*toolbox.settings())) {
   authenticator();
 }
@@ -132,7 +132,8 @@ Caller SignIn::callerOf(const net::HttpExchange& http) {
               : "Send `Authorization: Bearer TOKEN` with the server's MCP_AUTH_TOKEN, or else with "
                 "the token in the file that it named when it started.",
           {challenge(*current, http, "")});
-    caller = refusingOnFailure(*current, http, [&] { return current->callerOf(token); });
+    if (runToken_.empty() || !sameSecret(token, runToken_))
+      caller = refusingOnFailure(*current, http, [&] { return current->callerOf(token); });
   }
   if (caller.name.empty())
     caller.name.append("http:").append(http.peer());

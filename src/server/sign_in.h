@@ -22,8 +22,8 @@ std::string_view bearerTokenOf(const net::HttpExchange& http);
 class SignIn {
 public:
   /// `ownUrl` is where the server listens. Generates the operator's token, if one is needed and none is set.
-  /// `toolbox` must outlive it.
-  SignIn(const Toolbox& toolbox, std::string ownUrl);
+  /// `toolbox` must outlive it. `runToken`, unless it is empty, stands for the operator too.
+  SignIn(const Toolbox& toolbox, std::string ownUrl, std::string runToken);
   SignIn(const SignIn&) = delete;
   SignIn& operator=(const SignIn&) = delete;
   ~SignIn();
@@ -44,6 +44,7 @@ private:
 
   const Toolbox& toolbox_;
   std::string ownUrl_;
+  std::string runToken_;
   std::unique_ptr<auth::Revocations> revocations_;
   std::mutex mutex_;
   std::shared_ptr<auth::Authenticator> authenticator_;

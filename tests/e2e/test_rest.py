@@ -36,6 +36,16 @@ def test_every_route_needs_the_token_unless_it_is_described_as_open(api):
                 assert "token" in api.refusal(401, method.upper(), re.sub(r"[{}]", "", path), None, ANONYMOUS)
 
 
+def test_signing_in_and_out(serve_http, pets):
+    anyone = Rest(serve_http(pets, env={"MCP_USERNAME": "analyst", "MCP_PASSWORD": "a long password"}))
+    assert anyone("GET", "/api/signin", headers=ANONYMOUS)["password"]
+    login = {"username": "analyst", "password": "a long password"}
+    user = Rest(anyone.server, anyone("POST", "/api/login", login, headers=ANONYMOUS)["token"])
+    assert user("GET", "/api/me")["name"] == "analyst"
+    user("POST", "/api/logout")
+    user.refusal(401, "GET", "/api/me")
+
+
 def test_health_tells_a_stranger_nothing(api):
     assert api("GET", "/api/health", headers=ANONYMOUS) == {"status": "ok"}
     assert api("GET", "/api/health", headers={"Authorization": "Bearer wrong"}) == {"status": "ok"}
