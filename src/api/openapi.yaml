@@ -8,6 +8,17 @@ info:
 security: [{bearer: []}]
 
 paths:
+  /api/util/ping:
+    get:
+      summary: Whether the process serves, as MindsDB's probes ask it
+      security: []
+      responses:
+        "200":
+          description: It does
+          content:
+            application/json:
+              schema: { type: object, required: [status], properties: { status: { const: ok } } }
+
   /api/health:
     get:
       summary: Whether the server is up. Touches no database. Without a valid token it gives `status` alone.

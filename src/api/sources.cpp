@@ -79,13 +79,19 @@ json::object describe(const Sighting& sighting, Workspace& workspace, Request& r
 
 /// With `only` empty, all of them.
 json::array describeSources(Request& request, std::string_view only = {}) {
-  std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
-  std::vector<Source*> sources =
-      only.empty() ? workspace->sources.all() : std::vector{&workspace->sources.named(only)};
-  json::array entries;
-  for (const Sighting& sighting : survey(sources, request.call()))
-    entries.push_back(describe(sighting, *workspace, request));
-  return entries;
+  auto list = [&](const json::object& arguments) {
+    std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
+    std::string_view name = stringAt(arguments, "database").value_or("");
+    std::vector<Source*> sources =
+        name.empty() ? workspace->sources.all() : std::vector{&workspace->sources.named(name)};
+    json::array entries;
+    for (const Sighting& sighting : survey(sources, request.call()))
+      entries.push_back(describe(sighting, *workspace, request));
+    return json::object{{"sources", std::move(entries)}};
+  };
+  return std::move(
+      request.toolbox.mediate("describe_sources", {{"database", only}}, request.call(), list)["sources"]
+          .as_array());
 }
 
 /// Nothing is left of the sender's name that a path, a glob or a query could read as more than a name.

@@ -1,9 +1,9 @@
 #include "client/client.h"
 
 #include "agent/model_choice.h"
+#include "base/line_reader.h"
 #include "base/text.h"
 #include "client/session.h"
-#include "mcp/line_reader.h"
 
 #include <poll.h>
 
@@ -56,9 +56,9 @@ private:
 
   void runScript(Session& session) {
     constexpr std::size_t maxLineBytes = 1U << 20U;
-    mcp::LineReader reader(STDIN_FILENO, maxLineBytes);
+    LineReader reader(STDIN_FILENO, maxLineBytes);
     do {
-      while (std::optional<mcp::LineReader::Line> line = reader.take()) {
+      while (std::optional<LineReader::Line> line = reader.take()) {
         if (line->tooLong)
           throw Error(Failure::Invalid, "A line of input is longer than the limit of {} MiB.",
                       maxLineBytes >> 20U);

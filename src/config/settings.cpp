@@ -139,6 +139,7 @@ private:
       forbid(key, shared && isUnasked(key), "choose the operator's token on a server that others sign in to");
     forbid("valkey_url", isUnasked("valkey_url"), "send results and logouts to another address");
     forbid("cors_origins", true, "let web pages call the server");
+    forbid("middleware", true, "start a program");
     forbid("chdb_library", true, "load a program");
     forbid("anthropic_base_url", isTrusted("anthropic_api_key"), "send your key to another address");
     forbid("embeddings_url", isTrusted("embeddings_api_key"), "send your key to another address");

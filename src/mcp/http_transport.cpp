@@ -57,6 +57,23 @@ Peer peerOf(const net::HttpExchange& http, std::string_view caller, std::string_
 
 } // namespace
 
+std::string_view jsonBodyOf(const net::HttpExchange& http) {
+  // A web page can post any other type to any address without the browser asking leave.
+  if (http.contentType() != "application/json")
+    throw net::Refusal(415, "Send the header Content-Type: application/json.");
+  return http.body();
+}
+
+std::optional<std::string> excessOver(net::RateLimiter& rate, std::string_view caller, std::size_t requests,
+                                      net::HttpExchange& http) {
+  std::optional<std::chrono::seconds> delay = rate.delayFor(caller, requests);
+  if (!delay)
+    return std::nullopt;
+  http.addHeader({"Retry-After", std::to_string(delay->count())});
+  return fmt::format("The limit is {} requests a minute. Try again in {} s, or raise --rate-limit.",
+                     rate.perMinute(), delay->count());
+}
+
 void serveHttp(Server& server, net::HttpExchange& http, std::string_view caller, std::string_view role,
                net::RateLimiter& rate) {
   if (http.method() != "POST") {
@@ -64,19 +81,10 @@ void serveHttp(Server& server, net::HttpExchange& http, std::string_view caller,
                 {{"Allow", "POST"}});
     return;
   }
-  // A web page can post any other type to any address without the browser asking leave.
-  if (http.contentType() != "application/json") {
-    http.refuse(415, "Send the header Content-Type: application/json.");
-    return;
-  }
-
   HttpResponder responder(http);
-  Exchange exchange(server, peerOf(http, caller, role), http.body(), responder);
-  if (auto delay = rate.delayFor(caller, exchange.requestCount())) {
-    http.addHeader({"Retry-After", std::to_string(delay->count())});
-    exchange.turnAway(
-        fmt::format("The limit is {} requests a minute. Try again in {} s, or raise --rate-limit.",
-                    rate.perMinute(), delay->count()));
+  Exchange exchange(server, peerOf(http, caller, role), jsonBodyOf(http), responder);
+  if (std::optional<std::string> excess = excessOver(rate, caller, exchange.requestCount(), http)) {
+    exchange.turnAway(*excess);
     return;
   }
   if (exchange.handshake())

@@ -1,6 +1,6 @@
 #include "base/latch.h"
+#include "base/line_reader.h"
 #include "mcp/channel.h"
-#include "mcp/line_reader.h"
 
 namespace dbmcp::mcp {
 namespace {

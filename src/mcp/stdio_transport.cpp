@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/handle.h"
+#include "base/line_reader.h"
 #include "mcp/exchange.h"
-#include "mcp/line_reader.h"
 
 #include <fcntl.h>
 

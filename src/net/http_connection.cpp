@@ -29,6 +29,8 @@ public:
 
   http::request<http::string_body>& message() { return parser_.get(); }
 
+  bool isLast() const { return activity_.last; }
+
   /// False if the connection ended before a request began.
   bool receiveHead() {
     if (pending_.empty() && !receive(Clock::now() + limits_.idle))
@@ -65,7 +67,7 @@ public:
 
   /// Whether another request can follow. A body that was not wanted is skipped, if it has all arrived.
   bool allowsAnother() {
-    if (!parser_.is_header_done() || !parser_.keep_alive() || activity_.last)
+    if (!parser_.is_header_done() || !parser_.keep_alive() || isLast())
       return false;
     if (!parser_.is_done() && limit_ == 0 && parser_.content_length().value_or(SIZE_MAX) <= pending_.size())
       parse();
@@ -242,6 +244,8 @@ void HttpExchange::endEvents() {
 }
 
 bool HttpExchange::clientHasGone() const { return stream_.peerHasGone(); }
+
+bool HttpExchange::serverIsEnding() const { return request_.isLast(); }
 
 Alarm HttpExchange::whenClientGoes(AlarmClock& clock, std::function<void()> react) const {
   static constexpr std::chrono::milliseconds lookInterval{100};

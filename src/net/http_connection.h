@@ -99,6 +99,8 @@ public:
   bool clientHasGone() const;
   /// Calls `react` on another thread if the client goes while the alarm is kept.
   [[nodiscard]] Alarm whenClientGoes(AlarmClock& clock, std::function<void()> react) const;
+  /// For a reply that would otherwise never end.
+  bool serverIsEnding() const;
   bool connectionIsReusable() const { return state_ == State::Replied; }
 
 private:

@@ -44,6 +44,18 @@ std::vector<HttpRoute> HttpRoutes::table() {
     const Caller& caller = visit.caller.value();
     mcp::serveHttp(server_, visit.http, caller.name, caller.role, callers_);
   };
+  auto stream = [this](std::string_view postPath) {
+    return [this, postPath](const Visit& visit) {
+      sse_.serveStream(visit.http, visit.caller.value().name, postPath);
+    };
+  };
+  auto post = [this](const Visit& visit) {
+    const Caller& caller = visit.caller.value();
+    sse_.serveMessage(visit.http, caller.name, caller.role, callers_);
+  };
+  auto fixed = [](std::string_view json) {
+    return [json](const Visit& visit) { visit.http.reply(200, json); };
+  };
   // Counted first and forgiven on success, or guesses past the limit would still be answered.
   auto attempt = [this](void (SignIn::*signIn)(net::HttpExchange&)) {
     return [this, signIn](const Visit& visit) {
@@ -55,6 +67,13 @@ std::vector<HttpRoute> HttpRoutes::table() {
   std::vector<HttpRoute> rows{
       {"", "/mcp", SelfCounted, mcp},
       {"", "/mcp/", SelfCounted, mcp},
+      {"", "/mcp/streamable", SelfCounted, mcp},
+      {"GET", "/sse", SignedIn, stream("/messages/")},
+      {"POST", "/messages/", SelfCounted, post},
+      {"GET", "/mcp/sse", SignedIn, stream("/mcp/messages/")},
+      {"POST", "/mcp/messages/", SelfCounted, post},
+      {"GET", "/mcp/status", SignedIn, fixed(R"({"status":"ok","service":"mindsdb-mcp"})")},
+      {"GET", "/api/util/ping", Open, fixed(R"({"status":"ok"})")},
       {"GET", "/api/signin", Open, [this](const Visit& visit) { signIn_.listWays(visit.http); }},
       {"POST", "/api/signin/oauth", Open, attempt(&SignIn::exchangeCode)},
       {"POST", "/api/login", Open, attempt(&SignIn::logIn)},

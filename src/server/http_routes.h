@@ -4,6 +4,7 @@
 #include "api/rest.h"
 #include "config/settings.h"
 #include "mcp/server.h"
+#include "mcp/sse_transport.h"
 #include "net/http_connection.h"
 #include "net/rate_limiter.h"
 #include "query/call.h"
@@ -63,6 +64,7 @@ private:
   Toolbox& toolbox_;
   mcp::Server& server_;
   Gui* gui_; ///< Null unless the server was started to show the page.
+  mcp::SseTransport sse_{server_};
   SignIn signIn_;
   std::optional<SharedRates> sharedRates_;
   net::RateLimiter callers_{0};

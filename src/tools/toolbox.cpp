@@ -1,7 +1,10 @@
 #include "tools/toolbox.h"
 
 #include "tools/admission.h"
+#include "tools/middleware.h"
 #include "tools/workspaces.h"
+
+#include <boost/json/value_to.hpp>
 
 #include <algorithm>
 
@@ -50,11 +53,14 @@ std::string withoutSources(const Tool& tool) {
 struct Toolbox::State : Workspaces {
   using Workspaces::Workspaces;
 
+  std::optional<Middleware> middleware;
   Observer observer;
 };
 
 Toolbox::Toolbox(Settings settings, AlarmClock& clock, DriverFactory makeDriver)
     : state_(std::make_unique<State>(clock, makeDriver, define)) {
+  if (!settings.middleware.empty())
+    state_->middleware.emplace(settings, clock);
   reload(std::move(settings));
 }
 
@@ -83,20 +89,38 @@ std::string Toolbox::call(std::string_view tool, const json::object& arguments, 
   if (!std::ranges::contains(own->definitions, tool, &ToolDefinition::name))
     throw Error(Failure::Invalid, "Unknown tool: '{}'.", abbreviate(tool, 100));
   const Tool& found = **std::ranges::find(tools, tool, &Tool::name);
+  auto run = [&](const json::object& given, const Call& asked) {
+    return own->invoke(given, asked, [&](const Invocation& invocation) {
+      checkArguments(found, given);
+      return own->sources.all().empty() ? withoutSources(found) : found.run(invocation);
+    });
+  };
   std::string_view outcome = "ok";
   AtExit ended([&, start = Clock::now()] {
     if (state_->observer)
       state_->observer(found.name, outcome, Clock::now() - start);
   });
   try {
-    return own->invoke(arguments, call, [&](const Invocation& invocation) {
-      checkArguments(found, arguments);
-      return own->sources.all().empty() ? withoutSources(found) : found.run(invocation);
-    });
+    if (!state_->middleware)
+      return run(arguments, call);
+    return state_->middleware->mediate(
+        found.name, arguments,
+        std::ranges::contains(found.parameters, databaseParameter.name, &Parameter::name), call, run);
   } catch (const Error& error) {
     outcome = nameOf(error.failure());
     throw;
   }
+}
+
+json::object Toolbox::mediate(std::string_view name, const json::object& arguments, const Call& call,
+                              const std::function<json::object(const json::object&)>& work) {
+  if (!state_->middleware)
+    return work(arguments);
+  std::string text =
+      state_->middleware->mediate(name, arguments, true, call, [&](const json::object& given, const Call&) {
+        return toJson(work(given));
+      });
+  return std::move(parseJson(text, "The result").get_object());
 }
 
 void Toolbox::observe(Observer observer) { state_->observer = std::move(observer); }
@@ -140,13 +164,18 @@ std::vector<std::string> Toolbox::databaseNames(const Caller& caller) const {
 }
 
 std::vector<std::string> Toolbox::tableNames(std::string_view database, const Call& call) {
-  return workspace(call.caller)->invoke({{"database", database}}, call, [](const Invocation& invocation) {
-    std::vector<std::string> names;
+  auto list = [](const Invocation& invocation) {
+    json::array names;
     for (const auto& [source, schema, trouble] : survey(invocation.chosenSources(), invocation.call))
       for (const Table& table : trouble ? std::span<const Table>() : schema->catalog().tables())
-        names.push_back(schema->nameOf(table.path));
-    return names;
-  });
+        names.emplace_back(schema->nameOf(table.path));
+    return json::object{{"names", std::move(names)}};
+  };
+  json::object result =
+      mediate("table_names", {{"database", database}}, call, [&](const json::object& arguments) {
+        return workspace(call.caller)->invoke(arguments, call, list);
+      });
+  return json::value_to<std::vector<std::string>>(result["names"]);
 }
 
 Toolbox::Sample Toolbox::sampleOf(std::string_view table, std::string_view database, const Call& call) {

@@ -59,6 +59,10 @@ public:
   /// enough to repair the call.
   std::string call(std::string_view tool, const json::object& arguments, const Call& call);
 
+  /// Runs a listing that is not a tool past the middleware, if there is one, under that name.
+  json::object mediate(std::string_view name, const json::object& arguments, const Call& call,
+                       const std::function<json::object(const json::object& arguments)>& work);
+
   /// `outcome` is "ok" or the name of a Failure. The texts are constants.
   using Observer =
       std::function<void(std::string_view tool, std::string_view outcome, std::chrono::nanoseconds)>;

@@ -211,6 +211,32 @@ def test_the_end_of_the_grace_or_a_second_signal_cancels(serve_http, pets, grace
     assert server.process.wait(PATIENCE) == 0
 
 
+def test_an_sse_session_is_its_callers_alone_and_ends_with_its_stream(serve_http, pets):
+    server = serve_http(pets, "--trusted-proxies", "127.0.0.1", "--shutdown-grace", 10 * PATIENCE)
+
+    def open_stream(connection):
+        connection.request("GET", "/sse", None, SIGNED_IN)
+        stream = connection.getresponse()
+        assert stream.readline() == b"event: endpoint\n"
+        return stream, stream.readline().decode().removeprefix("data: ").strip()
+
+    with plain(server) as connection:
+        stream, endpoint = open_stream(connection)
+        endless = call(ENDLESS).encode()
+        assert server.exchange("POST", endpoint, endless, {"X-Forwarded-For": "203.0.113.7"})[0] == 404
+        assert server.exchange("POST", endpoint, endless, {"Authorization": None})[0] == 401
+        server.rows("SELECT 1")
+        assert server.exchange("POST", endpoint, endless)[0] == 202
+        stream.close()
+    wait_until(lambda: server.audit()[-1]["outcome"] == "cancelled", "the query to be cancelled")
+    assert server.exchange("POST", endpoint, endless)[0] == 404
+
+    with plain(server) as connection:
+        stream, _ = open_stream(connection)
+        server.process.terminate()
+        assert server.process.wait(PATIENCE) == 0
+
+
 def test_metrics_count_requests_and_calls_and_name_nothing(serve_http, pets):
     server = serve_http(pets)
     server.rows("SELECT 1")

@@ -8,6 +8,7 @@ from contextlib import closing
 
 import httpx2
 import pytest
+from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from servers.server import ROOT, wait_until
 from support.harness import PATIENCE, PROGRAM, TOKEN, Http, clean_environment
@@ -104,7 +105,8 @@ def address(request, tmp_path):
         await_cancellation()
     else:
         with closing(Http(tmp_path, *arguments)) as server:
-            yield {"url": server.url, "token": TOKEN}
+            path = "/mcp" if request.param == "http" else request.param
+            yield {"url": f"http://127.0.0.1:{server.port}{path}", "token": TOKEN}
             await_cancellation()
 
 
@@ -148,6 +150,8 @@ def test_the_python_client(address, mode, revision):
     async def use():
         if "stdio" in address:
             server = mcp.StdioServerParameters(**address["stdio"])
+        elif address["url"].endswith("/sse"):
+            server = sse_client(address["url"], headers={"Authorization": f"Bearer {TOKEN}"})
         else:
             http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {TOKEN}"}, timeout=PATIENCE)
             server = streamable_http_client(address["url"], http_client=http)
@@ -167,3 +171,13 @@ def test_the_python_client(address, mode, revision):
         return {name: result.model_dump(by_alias=True) for name, result in seen.items()}
 
     assert_served(asyncio.run(asyncio.wait_for(use(), PATIENCE)))
+
+
+@pytest.mark.parametrize("address", ["/sse", "/mcp/streamable"], indirect=True)
+def test_the_typescript_client_at_other_systems_paths(address):
+    test_the_typescript_clients(address, "v1", None, None)
+
+
+@pytest.mark.parametrize("address", ["/mcp/sse"], indirect=True)
+def test_the_python_client_on_the_older_transport(address):
+    test_the_python_client(address, "legacy", HANDSHAKE)

@@ -6,19 +6,23 @@
 import * as v2 from "@modelcontextprotocol/client";
 import * as v2Stdio from "@modelcontextprotocol/client/stdio";
 import * as v1 from "@modelcontextprotocol/sdk/client/index.js";
+import * as v1Sse from "@modelcontextprotocol/sdk/client/sse.js";
 import * as v1Stdio from "@modelcontextprotocol/sdk/client/stdio.js";
 import * as v1Http from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
 const { sdk, mode, endless, url, token, stdio } = JSON.parse(process.argv[2]);
-const library = sdk === "v1" ? { ...v1, ...v1Stdio, ...v1Http } : { ...v2, ...v2Stdio };
+const library = sdk === "v1" ? { ...v1, ...v1Stdio, ...v1Http, ...v1Sse } : { ...v2, ...v2Stdio };
 
 const client = new library.Client({ name: "tests", version: "1" }, { versionNegotiation: { mode } });
 const errors = [];
 client.onerror = (error) => errors.push(String(error));
+const HttpTransport = url?.endsWith("/sse")
+  ? library.SSEClientTransport
+  : library.StreamableHTTPClientTransport;
 await client.connect(
   stdio
     ? new library.StdioClientTransport(stdio)
-    : new library.StreamableHTTPClientTransport(new URL(url), {
+    : new HttpTransport(new URL(url), {
         requestInit: { headers: { Authorization: `Bearer ${token}` } },
       }),
 );

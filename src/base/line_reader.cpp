@@ -1,4 +1,4 @@
-#include "mcp/line_reader.h"
+#include "base/line_reader.h"
 
 #include "base/text.h"
 
@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <utility>
 
-namespace dbmcp::mcp {
+namespace dbmcp {
 
 std::optional<LineReader::Line> LineReader::take() {
   for (std::size_t end = 0; (end = buffer_.find('\n', searched_)) != std::string::npos;) {
@@ -44,4 +44,4 @@ bool LineReader::receive() {
   return true;
 }
 
-} // namespace dbmcp::mcp
+} // namespace dbmcp

@@ -1,11 +1,11 @@
-// The framing of the stdio transport: one message a line.
+// Lines from a descriptor, for protocols with one message a line.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <string_view>
 
-namespace dbmcp::mcp {
+namespace dbmcp {
 
 class LineReader {
 public:
@@ -31,4 +31,4 @@ private:
   bool ended_ = false;
 };
 
-} // namespace dbmcp::mcp
+} // namespace dbmcp
