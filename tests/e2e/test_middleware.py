@@ -57,7 +57,9 @@ def test_the_example_redacts_and_annotates_on_every_road(serve_http, pets):
 
 def test_the_example_refuses_and_picks_the_source(serve, configure, pets, tmp_path):
     replica = shutil.copy(pets, tmp_path / "replica.sqlite")
-    settings = configure(live={"path": str(pets), "write": True}, replica={"path": str(replica)})
+    settings = configure(
+        live={"path": str(pets), "write": True, "drop": True}, replica={"path": str(replica)}
+    )
     server = serve(*settings, *EXAMPLE, env={"QUERY_SOURCE": "replica"})
     assert "names its ticket" in server.error("write_sql", sql="DELETE FROM pets WHERE id = 1")
     assert server.call("write_sql", sql="DELETE FROM pets WHERE id = 1 -- ticket 7", database="live")[
