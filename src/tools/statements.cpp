@@ -2,8 +2,10 @@
 #include "knowledge/memory/corrections.h"
 #include "knowledge/memory/popularity.h"
 #include "query/suggestions.h"
+#include "tools/cached_read.h"
 #include "tools/name_help.h"
 #include "tools/tool.h"
+#include "valkey/shared_cache.h"
 
 #include <algorithm>
 
@@ -49,7 +51,9 @@ Caps capsOf(const Invocation& invocation) {
 /// A failure over an unknown name gets what the profile and dbt say.
 std::string readOrExplain(const Invocation& invocation, std::string_view statement, const Route& way) {
   try {
-    return way.source->read(statement, capsOf(invocation), way.notes, invocation.call);
+    return cachedRead(
+        invocation, *way.source, statement, capsOf(invocation), way.notes,
+        [&](const Caps& caps) { return way.source->read(statement, caps, way.notes, invocation.call); });
   } catch (const Error& error) {
     std::shared_ptr<const SchemaView> schema = way.source->lastSchema();
     if (!schema || (error.failure() != Failure::UnknownTable && error.failure() != Failure::UnknownColumn))
@@ -74,6 +78,11 @@ std::string writeSql(const Invocation& invocation) {
   Route way = routeSql(invocation);
   if (!way.notes.empty())
     throw Error(Failure::Invalid, "Give `database`, to be sure where this writes. {}", join(way.notes, " "));
+  // Even one that fails may have happened, and any source may show what it changed.
+  AtExit discardResults([&] {
+    if (invocation.cache)
+      invocation.cache->discardAll();
+  });
   std::optional<std::int64_t> affected = way.source->write(invocation.text("sql"), invocation.call);
   return toJson(json::object{{"database", way.source->name()},
                              {"affected_rows", affected ? json::value(*affected) : json::value()}});

@@ -9,6 +9,7 @@ namespace dbmcp {
 
 class Corrections;
 class Popularity;
+class SharedCache;
 namespace context {
 class Finder;
 } // namespace context
@@ -41,6 +42,7 @@ struct Invocation {
   context::Finder& finder;
   const json::object& arguments;
   const Call& call;
+  SharedCache* cache; ///< Null without Valkey.
 
   const Settings& settings() const { return sources.settings(); }
   /// The most bytes that the result may have.

@@ -2,8 +2,10 @@
 
 namespace dbmcp {
 
-Workspace::Workspace(Settings settings, Outlook outlook, AlarmClock& clock, const DriverSupply& drivers)
-    : settings_(std::move(settings)), sources(settings_, clock, drivers, std::move(outlook)) {
+Workspace::Workspace(Settings settings, Outlook outlook, AlarmClock& clock, const DriverSupply& drivers,
+                     Replicated replicated)
+    : settings_(std::move(settings)), replicated_(std::move(replicated)),
+      sources(settings_, clock, drivers, std::move(outlook)) {
   for (Source* source : sources.all()) {
     profiles.try_emplace(source, source->settings().profile);
     dbtProjects.try_emplace(source, source->settings(), settings_.stateDir);

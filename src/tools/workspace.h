@@ -8,20 +8,28 @@
 
 namespace dbmcp {
 
+/// What is kept in Valkey, under keys that name the role. Without Valkey, both are null.
+struct Replicated {
+  std::shared_ptr<SharedCache> cache;
+  std::shared_ptr<SharedCounts> popularity;
+};
+
 class Workspace {
   const Settings settings_; ///< First, since the parts refer to it.
+  const Replicated replicated_;
 
 public:
   /// `settings` are already narrowed to the role. Opens nothing.
-  Workspace(Settings settings, Outlook outlook, AlarmClock& clock, const DriverSupply& drivers);
+  Workspace(Settings settings, Outlook outlook, AlarmClock& clock, const DriverSupply& drivers,
+            Replicated replicated);
 
   const Settings& settings() const { return settings_; }
 
   /// The one way in for a tool, so that no message leaves with a secret in it.
   auto invoke(const json::object& arguments, const Call& call, const auto& operation) {
     try {
-      return operation(
-          Invocation{sources, profiles, dbtProjects, corrections, popularity, finder, arguments, call});
+      return operation(Invocation{sources, profiles, dbtProjects, corrections, popularity, finder, arguments,
+                                  call, replicated_.cache.get()});
     } catch (const Error& error) {
       throw Error(error.failure(), "{}", settings_.redact(error.what()));
     }
@@ -31,7 +39,7 @@ public:
   std::map<const Source*, ProfileFile> profiles;
   std::map<const Source*, dbt::ProjectFile> dbtProjects;
   Corrections corrections{sources};
-  Popularity popularity{sources};
+  Popularity popularity{sources, replicated_.popularity.get()};
   DataIndex index{settings_};
   Embeddings embeddings{settings_};
   Passages passages{sources, profiles, embeddings};

@@ -3,6 +3,8 @@
 #include "base/log.h"
 #include "config/settings_file.h"
 #include "tools/admission.h"
+#include "valkey/shared_cache.h"
+#include "valkey/shared_counts.h"
 
 #include <algorithm>
 
@@ -40,6 +42,8 @@ void Workspaces::load(Settings settings) {
   auto next = std::make_shared<const Settings>(std::move(settings));
   Slots slots;
   std::scoped_lock lock(mutex_);
+  if (const std::string& url = next->valkeyUrl; !settings_ && !url.empty())
+    replicated_ = {std::make_shared<SharedCache>(url), std::make_shared<SharedCounts>(url)};
   // Each that exists is made anew at once, while the drivers that it shares are still open.
   for (const auto& [role, slot] : slots_)
     if (role.empty() || findRole(*next, role))
@@ -116,7 +120,7 @@ std::shared_ptr<Workspace> Workspaces::make(const Settings& whole, std::string_v
   }
   auto workspace = std::make_shared<Workspace>(
       std::move(settings), std::move(outlook), clock_,
-      [&](const DriverContext& context) { return drivers_.driverFor(context, whole); });
+      [&](const DriverContext& context) { return drivers_.driverFor(context, whole); }, replicated_);
   workspace->definitions = define_(workspace->sources);
   return workspace;
 }

@@ -46,6 +46,7 @@ private:
   mutable std::mutex mutex_; ///< For all below. No workspace is destroyed under it, since that waits.
   SharedDrivers drivers_;
   std::shared_ptr<const Settings> settings_;
+  Replicated replicated_;
   Slots slots_;
 };
 

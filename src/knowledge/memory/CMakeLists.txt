@@ -1,1 +1,1 @@
-dbmcp_library(memory catalog query)
+dbmcp_library(memory catalog query valkey)

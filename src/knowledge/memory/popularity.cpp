@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "knowledge/memory/json_file.h"
 #include "query/state_key.h"
+#include "valkey/shared_counts.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,10 +19,10 @@ constexpr std::size_t longestStatement = 16 << 10;
 constexpr std::size_t mostStored = 2000;
 constexpr std::size_t mostStoredBytes = 1 << 20;
 
-constexpr double halfLifeSeconds = 30 * 24 * 3600;
+constexpr double halfLifeSeconds = SharedCounts::halfLife.count();
 constexpr double forgottenBelow = 0.01;
 
-using Weights = std::unordered_map<std::string, double>;
+using Weights = SharedCounts::Weights;
 
 std::int64_t secondsNow() {
   using namespace std::chrono;
@@ -67,7 +68,8 @@ json::array entriesOf(const Weights& weights, const Weights& fresh, std::int64_t
 /// One source's counts: those in its file, and ours that are not there yet.
 class Popularity::Ledger {
 public:
-  explicit Ledger(fs::path path) : file_(std::move(path), "statements", checkEntry) {}
+  Ledger(fs::path path, SharedCounts* replicas, std::string tally)
+      : file_(std::move(path), "statements", checkEntry), replicas_(replicas), tally_(std::move(tally)) {}
 
   void count(std::string statement) {
     std::scoped_lock lock(mutex_);
@@ -89,6 +91,8 @@ public:
         entries = entriesOf(weights, fresh_, now);
       });
     });
+    if (replicas_)
+      replicas_->add(tally_, fresh_);
     fresh_.clear();
     usage_ = nullptr;
   }
@@ -100,6 +104,10 @@ public:
       attempt([&] { stored_ = weightsAt(secondsNow(), file_.read()); });
       storedUsage_ = {};
     }
+    if (auto shared = replicas_ ? replicas_->of(tally_) : nullptr; shared != shared_) {
+      shared_ = shared;
+      storedUsage_ = {};
+    }
     if (schema != schema_ || shapes_.size() > 2 * mostStored) {
       schema_ = schema;
       shapes_.clear();
@@ -107,7 +115,7 @@ public:
     }
     if (!storedUsage_.schema) {
       storedUsage_.schema = schema;
-      add(stored_, storedUsage_);
+      add(withShared(stored_), storedUsage_);
       usage_ = nullptr;
     }
     if (!usage_) {
@@ -119,6 +127,14 @@ public:
   }
 
 private:
+  /// The greater of each two: the shared count takes ours in, unless Valkey has lost some.
+  Weights withShared(Weights weights) const {
+    if (shared_)
+      for (const auto& [statement, weight] : *shared_)
+        weights[statement] = std::max(weights[statement], weight);
+    return weights;
+  }
+
   void add(const Weights& weights, Usage& usage) {
     for (const auto& [statement, weight] : weights) {
       auto [entry, isNew] = shapes_.try_emplace(statement);
@@ -142,9 +158,12 @@ private:
   }
 
   JsonFile file_;
+  SharedCounts* replicas_;
+  std::string tally_;
   std::mutex mutex_;
   std::optional<FileStamp> stamp_;
   Weights stored_;
+  std::shared_ptr<const Weights> shared_;
   Weights fresh_;
   std::shared_ptr<const SchemaView> schema_;
   std::unordered_map<std::string, QueryShape> shapes_;
@@ -153,7 +172,8 @@ private:
   bool complained_ = false;
 };
 
-Popularity::Popularity(const Sources& sources) : sources_(sources) {}
+Popularity::Popularity(const Sources& sources, SharedCounts* replicas)
+    : sources_(sources), replicas_(replicas) {}
 
 Popularity::~Popularity() = default;
 
@@ -206,9 +226,11 @@ void Popularity::drain() {
 Popularity::Ledger& Popularity::ledgerOf(const Source& source) {
   std::scoped_lock lock(ledgersMutex_);
   std::unique_ptr<Ledger>& ledger = ledgers_[&source];
-  if (!ledger)
-    ledger =
-        std::make_unique<Ledger>(settings_.stateDir / "popularity" / (stateKey(source.settings()) + ".json"));
+  if (!ledger) {
+    std::string key = stateKey(source.settings());
+    ledger = std::make_unique<Ledger>(settings_.stateDir / "popularity" / (key + ".json"), replicas_,
+                                      fmt::format("{}:{}", key, sources_.role()));
+  }
   return *ledger;
 }
 

@@ -10,6 +10,8 @@
 
 namespace dbmcp {
 
+class SharedCounts;
+
 /// Each weight is a number of queries, of which one that is 30 days old counts half.
 struct Usage {
   std::shared_ptr<const SchemaView> schema; ///< What the keys point into.
@@ -20,8 +22,9 @@ struct Usage {
 
 class Popularity {
 public:
-  /// Opens nothing. `sources` must outlive it. Switched off, it counts nothing and all usage is empty.
-  explicit Popularity(const Sources& sources);
+  /// Opens nothing. The arguments must outlive it. Switched off, it counts nothing and all usage is empty.
+  /// `replicas`, if any, gets its counts too, and gives it those of the same role elsewhere.
+  explicit Popularity(const Sources& sources, SharedCounts* replicas = nullptr);
   Popularity(const Popularity&) = delete;
   Popularity& operator=(const Popularity&) = delete;
   /// Stores what is still waiting.
@@ -41,6 +44,7 @@ private:
   void keepStoring(const std::stop_token& stop);
 
   const Sources& sources_;
+  SharedCounts* replicas_;
   const Settings& settings_ = sources_.settings();
   const std::shared_ptr<const Usage> unused_ = std::make_shared<Usage>();
 

@@ -1,0 +1,175 @@
+"""What replicas share through a real Valkey, and what they do without it. Each has its own state folder."""
+
+import json
+import signal
+import sqlite3
+from contextlib import closing
+from itertools import count
+
+import pytest
+from servers import valkey as valkey_server
+from servers.server import wait_until
+from support.harness import TOKEN
+from support.sign_in import ask, call, log_in, post, status, team
+
+COUNT = "SELECT count(*) FROM pets"
+WRITABLE = {"pets": {"path": "pets.sqlite", "write": True, "drop": True}}
+
+
+@pytest.fixture
+def valkey():
+    with valkey_server.start() as server:
+        yield server
+        server.process.send_signal(signal.SIGCONT)
+
+
+@pytest.fixture
+def replica(serve_http, valkey, pets, tmp_path):
+    """`replica(SETTING=...)` starts one more."""
+    numbers = count()
+    usual = {
+        "valkey_url": valkey.url,
+        "signing_key": "a key that replicas share",
+        "users": {"ana": {"password": "${ANA}", "role": "analyst"}},
+        "tokens": {role: {"token": f"{role}-token", "role": role} for role in ("analyst", "auditor")},
+        "rate_limit": 0,
+    }
+
+    def start(**settings):
+        env = {"ANA": "correct horse", "MCP_STATE_DIR": tmp_path / f"state{next(numbers) or ''}"}
+        return serve_http(*team(tmp_path, **usual | settings), env=env)
+
+    return start
+
+
+def sign_in(server):
+    return log_in(server, "ana", "correct horse")
+
+
+def await_replicas(valkey, number):
+    wait_until(lambda: int(valkey.ask("ZCARD", "db-mcp:1:replicas")) >= number, "the replicas to report")
+
+
+def cached(server, token=TOKEN, sql=COUNT, **arguments):
+    """Asks until the answer comes from the cache."""
+
+    def attempt():
+        result = call(server, token, "run_sql", sql=sql, **arguments)
+        return "cache_age_seconds" in result and result
+
+    return wait_until(attempt, "a cached result")
+
+
+def test_replicas_count_requests_and_wrong_passwords_together(replica, valkey):
+    replicas = [replica(rate_limit=2) for _ in range(3)]
+    assert [status(server, "analyst-token") for server in replicas] == [200, 200, 429]
+    assert int(ask(replicas[2], "analyst-token", "list_tables")[1]["Retry-After"]) > 0
+    assert status(replicas[2], "auditor-token") == 200
+    for server in replicas:
+        sign_in(server)
+    guess = {"username": "ana", "password": "wrong"}
+    assert [post(server, "/api/login", guess)[0] for server in replicas] == [401, 401, 429]
+    valkey.stop()
+    assert [status(replicas[2], "analyst-token") for _ in range(3)] == [200, 200, 429]
+
+
+def test_a_logout_is_acknowledged_once_every_replica_has_it(replica, valkey):
+    first, second = replica(), replica()
+    await_replicas(valkey, 2)
+    ended, kept = sign_in(first), sign_in(first)
+    assert status(second, ended) == 200
+    assert post(first, "/api/logout", token=ended)[0] == 200
+    assert (status(second, ended), status(second, kept)) == (401, 200)
+    late = replica()
+    assert (status(late, ended), status(late, kept)) == (401, 200)
+
+
+def test_an_outage_and_an_empty_restart_bring_no_token_back(replica, valkey):
+    first, second = replica(), replica()
+    await_replicas(valkey, 2)
+    before, during, kept = sign_in(first), sign_in(first), sign_in(first)
+    assert post(first, "/api/logout", token=before)[0] == 200
+    valkey.stop(signal.SIGKILL)
+    assert [status(second, token) for token in (before, kept, "analyst-token")] == [401, 200, 200]
+    assert post(first, "/api/logout", token=during)[0] == 503
+    assert status(first, during) == 401
+
+    newcomer = replica()
+    assert [status(newcomer, token) for token in (before, kept, sign_in(first))] == [503, 503, 200]
+    with valkey:
+        wait_until(lambda: status(newcomer, kept) == 200, "the newcomer to catch up")
+        wait_until(lambda: status(second, during) == status(newcomer, during) == 401, "the late logout")
+        assert status(newcomer, before) == 401
+    assert "cannot be used" in second.stderr and valkey_server.PASSWORD not in second.stderr
+
+
+def test_when_every_record_of_logouts_is_lost_older_tokens_are_refused(replica, valkey):
+    first = replica()
+    ended = sign_in(first)
+    assert post(first, "/api/logout", token=ended)[0] == 200
+    first.close()
+    valkey.restart()
+    successor = replica()
+    assert (status(successor, ended), status(successor, sign_in(successor))) == (401, 200)
+
+
+def test_queries_run_while_valkey_hangs(replica, valkey):
+    server = replica(rate_limit=10_000, cache_life=60)
+    token = sign_in(server)
+    rows = cached(server, token)["rows"]
+    valkey.process.send_signal(signal.SIGSTOP)
+    for _ in range(50):
+        result = call(server, token, "run_sql", sql=COUNT)
+        assert result["rows"] == rows and "cache_age_seconds" not in result
+    valkey.process.send_signal(signal.SIGCONT)
+    assert cached(server, token)["rows"] == rows
+
+
+def test_a_cached_result_says_its_age_and_is_audited(replica, pets):
+    first, second = replica(cache_life=60), replica(cache_life=60)
+    fresh = call(second, TOKEN, "run_sql", sql="SELECT name FROM pets", max_rows=2)
+    assert "cache_age_seconds" not in fresh
+    with closing(sqlite3.connect(pets)) as database, database:
+        database.execute("UPDATE pets SET name = 'changed by someone else'")
+    again = call(first, TOKEN, "run_sql", sql="SELECT name FROM pets", max_rows=2)
+    assert f"{again.pop('cache_age_seconds')} s ago" in again["notes"].pop()
+    assert again == fresh
+    first.close()
+    assert [line["rows"] for line in first.audit() if line["outcome"] == "cached"] == [2]
+
+
+def test_a_cached_result_expires_and_keeps_within_its_cap(replica):
+    server = replica(cache_life=1, max_bytes=600)
+    sql = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT random() % 1000 FROM n"
+    result = cached(server, sql=sql)
+    assert len(json.dumps(result, separators=(",", ":"))) <= 600
+    wait_until(lambda: call(server, TOKEN, "run_sql", sql=sql)["rows"] != result["rows"], "the result to expire")
+
+
+def test_no_cached_result_crosses_roles_rules_or_caps(replica):
+    server = replica(cache_life=60)
+    for sql in ("SELECT 1", "SELECT name FROM pets"):
+        cached(server, "analyst-token", sql)
+        cached(server, TOKEN, sql)
+    assert "cache_age_seconds" not in call(server, "auditor-token", "run_sql", sql="SELECT 1")
+    assert b'"isError":true' in ask(server, "auditor-token", "run_sql", sql="SELECT name FROM pets")[2]
+    assert len(server.rows("SELECT name FROM pets", max_rows=1)) == 1
+    stricter = replica(cache_life=60, sources={"pets": {"path": "pets.sqlite", "hidden_columns": ["pets.name"]}})
+    assert stricter.error("run_sql", sql="SELECT name FROM pets")
+
+
+def test_a_write_discards_cached_results_even_if_valkey_hears_of_it_late(replica, valkey):
+    writer, reader = replica(sources=WRITABLE), replica(sources=WRITABLE, cache_life=600)
+    [[pets]] = cached(reader)["rows"]
+    writer.call("write_sql", sql="DELETE FROM pets WHERE id = 1")
+    assert reader.rows(COUNT) == cached(reader)["rows"] == [[pets - 1]]
+    valkey.ask("ACL", "SETUSER", "default", "-del")
+    writer.call("write_sql", sql="DELETE FROM pets WHERE id = 2")
+    valkey.ask("ACL", "SETUSER", "default", "+del")
+    wait_until(lambda: reader.rows(COUNT) == [[pets - 2]], "the write to be made known")
+
+
+@pytest.mark.parametrize("url", ["rediss://:hunter22@cache.invalid", "valkey://cache.invalid/first", "cache"])
+def test_a_url_that_cannot_be_used_stops_the_server(db_mcp, pets, url):
+    result = db_mcp("server", pets, env={"MCP_VALKEY_URL": url})
+    assert result.returncode == 1 and "valkey://[USER" in result.stderr and "hunter22" not in result.stderr
