@@ -6,7 +6,7 @@ from pathlib import Path
 
 from servers.server import NotInstalled
 
-from bench import corpus, recall
+from bench import corpus, recall, tokens
 from bench.engines import ENGINES, workbench
 from bench.race import race
 from bench.scenarios import SCENARIOS, Effort
@@ -49,10 +49,18 @@ def measure_context(arguments: list[str]) -> bool:
     return recall.report(archive, chosen.only, chosen.misses)
 
 
+def time_tokens(arguments: list[str]) -> bool:
+    options = argparse.ArgumentParser(
+        "./dev bench tokens", description="Measures what token checks cost. Exits with 1 on any miss."
+    )
+    options.add_argument("--rounds", type=int, default=25, help="default: 25")
+    return tokens.report(Effort(rounds=options.parse_args(arguments).rounds, seconds=0.4))
+
+
 def time_servers(arguments: list[str]) -> bool:
     options = parser(
         "./dev bench",
-        "Times db-mcp beside other servers. See also: ./dev bench corpus --help, ./dev bench context --help.",
+        "Times db-mcp beside other servers. See also the --help of ./dev bench corpus, context and tokens.",
         list(ENGINES),
         [scenario.key for scenario in SCENARIOS],
     )
@@ -71,6 +79,7 @@ def time_servers(arguments: list[str]) -> bool:
 
 
 if __name__ == "__main__":
-    command = {"corpus": check_corpus, "context": measure_context}.get("".join(sys.argv[1:2]))
+    commands = {"corpus": check_corpus, "context": measure_context, "tokens": time_tokens}
+    command = commands.get("".join(sys.argv[1:2]))
     succeeded = command(sys.argv[2:]) if command else time_servers(sys.argv[1:])
     sys.exit(0 if succeeded else 1)

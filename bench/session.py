@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from http.client import HTTPConnection
@@ -35,6 +36,8 @@ class Launch:
     environment: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     """Written to the server's working folder before it starts."""
+    token: Callable[[int], str] = lambda port: TOKEN
+    """Gets the bearer token for a server that listens on the port."""
 
 
 @dataclass(frozen=True)
@@ -198,13 +201,13 @@ class HttpSession(Session):
             "Host": f"127.0.0.1:{port}",
             "Accept": "application/json, text/event-stream",
             "Content-Type": "application/json",
-            "Authorization": f"Bearer {TOKEN}",
             "MCP-Protocol-Version": REVISION,
         }
 
     def _greet(self) -> None:
         while True:
             try:
+                self._headers["Authorization"] = f"Bearer {self._launch.token(self._port)}"
                 self._post(INITIALIZE)
                 break
             except ConnectionRefusedError:

@@ -14,10 +14,10 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import jwt
 import pytest
+from servers.oidc import INTROSPECTION, Provider
 from servers.server import wait_until
 from support import harness
-from support.oauth_provider import INTROSPECTION, Provider, visit
-from support.sign_in import ask, post, status, tables, team
+from support.sign_in import ask, post, status, tables, team, visit
 
 KINDS = pytest.mark.parametrize("scope", ["mcp:tools", "mcp:tools opaque"], ids=["jwt", "opaque"])
 
@@ -70,10 +70,16 @@ def test_a_challenge_leads_to_the_provider(protect, provider):
     code, headers, _ = post(server, "/mcp")
     path = "/.well-known/oauth-protected-resource/mcp"
     assert code == 401
-    assert headers["WWW-Authenticate"] == f'Bearer resource_metadata="https://data.example{path}", scope="mcp:tools"'
+    assert (
+        headers["WWW-Authenticate"]
+        == f'Bearer resource_metadata="https://data.example{path}", scope="mcp:tools"'
+    )
     metadata = get(server, path)
     assert metadata == get(server, "/.well-known/oauth-protected-resource")
-    assert (metadata["resource"], metadata["authorization_servers"]) == ("https://data.example/mcp", [provider.issuer])
+    assert (metadata["resource"], metadata["authorization_servers"]) == (
+        "https://data.example/mcp",
+        [provider.issuer],
+    )
     assert status(server, provider.token(metadata["resource"])) == 200
     assert status(server, provider.token(server.url)) == 401
 
@@ -120,7 +126,10 @@ def test_a_role_comes_from_a_claim_and_is_never_the_operators(protect, provider)
 def test_claims_that_the_provider_signed_must_still_hold(protect, provider):
     server = protect()
     token = provider.token(server.url)
-    assert status(server, reissued(provider, token, aud=["other", server.url], scope=None, scp=["mcp:tools"])) == 200
+    assert (
+        status(server, reissued(provider, token, aud=["other", server.url], scope=None, scp=["mcp:tools"]))
+        == 200
+    )
     for changes in (
         {"iss": provider.issuer + "/other"},
         {"iss": None},
@@ -139,7 +148,9 @@ def test_only_the_providers_own_algorithm_passes(protect, provider):
     server = protect()
     header, claims, signature = provider.token(server.url).split(".")
     none, shared = (encoded(json.dumps({"alg": alg, "kid": "ES256"}).encode()) for alg in ("none", "HS256"))
-    mac = hmac.digest(provider.control()["keys"]["ES256"]["x"].encode(), f"{shared}.{claims}".encode(), "sha256")
+    mac = hmac.digest(
+        provider.control()["keys"]["ES256"]["x"].encode(), f"{shared}.{claims}".encode(), "sha256"
+    )
     other = provider.token(server.url, "other").split(".")[2]
     for token in (
         f"{none}.{claims}.",
@@ -174,7 +185,9 @@ def test_unknown_keys_do_not_send_the_server_to_the_provider_each_time(protect, 
 
 def test_without_the_provider_only_known_keys_admit(protect, provider):
     server, late = protect(), protect(oauth_audience="urn:late")
-    first, second, opaque = (provider.token(server.url, s) for s in ("mcp:tools", "mcp:tools", "mcp:tools opaque"))
+    first, second, opaque = (
+        provider.token(server.url, s) for s in ("mcp:tools", "mcp:tools", "mcp:tools opaque")
+    )
     for_late = provider.token("urn:late")
     assert status(server, first) == 200
     provider.control(down=True)
@@ -200,7 +213,11 @@ def test_the_server_exchanges_the_pages_code(protect, provider):
     query = {"response_type": "code", "redirect_uri": page, "code_challenge_method": "S256"}
     query["code_challenge"] = encoded(hashlib.sha256(verifier.encode()).digest())
     back = visit(f"{offer.pop('authorization_endpoint')}?{urlencode(offer | query)}", stop_at=page)
-    body = {"code": dict(parse_qsl(urlsplit(back).query))["code"], "code_verifier": verifier, "redirect_uri": page}
+    body = {
+        "code": dict(parse_qsl(urlsplit(back).query))["code"],
+        "code_verifier": verifier,
+        "redirect_uri": page,
+    }
     assert post(server, "/api/signin/oauth", body | {"code_verifier": "w" * 43})[0] == 401
     assert tables(server, json.loads(post(server, "/api/signin/oauth", body)[2])["token"]) == {"pets"}
 
@@ -236,7 +253,9 @@ class Client:
             self.process.kill()
 
 
-@pytest.mark.parametrize("flags", [(), ("--oauth-public-client-id", "terminal")], ids=["registered", "configured"])
+@pytest.mark.parametrize(
+    "flags", [(), ("--oauth-public-client-id", "terminal")], ids=["registered", "configured"]
+)
 def test_the_client_signs_in_once_and_then_refreshes(protect, provider, tmp_path, flags):
     server = protect()
     client = Client(tmp_path, server, *flags)
@@ -273,6 +292,8 @@ def test_the_client_takes_only_its_own_answer_from_its_own_issuer(protect, provi
     client = Client(tmp_path, protect())
     asked = dict(parse_qsl(urlsplit(client.address()).query))
     with pytest.raises(HTTPError, match="400"):
-        visit(f"{asked['redirect_uri']}?{urlencode({'code': 'c', 'state': 'another', 'iss': provider.issuer})}")
+        visit(
+            f"{asked['redirect_uri']}?{urlencode({'code': 'c', 'state': 'another', 'iss': provider.issuer})}"
+        )
     visit(f"{asked['redirect_uri']}?{urlencode({'code': 'c', 'state': asked['state'], 'iss': 'another'})}")
     assert "another issuer" in client.finish()[1] and client.process.returncode != 0

@@ -143,7 +143,9 @@ def test_a_cached_result_expires_and_keeps_within_its_cap(replica):
     sql = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT random() % 1000 FROM n"
     result = cached(server, sql=sql)
     assert len(json.dumps(result, separators=(",", ":"))) <= 600
-    wait_until(lambda: call(server, TOKEN, "run_sql", sql=sql)["rows"] != result["rows"], "the result to expire")
+    wait_until(
+        lambda: call(server, TOKEN, "run_sql", sql=sql)["rows"] != result["rows"], "the result to expire"
+    )
 
 
 def test_no_cached_result_crosses_roles_rules_or_caps(replica):
@@ -154,7 +156,9 @@ def test_no_cached_result_crosses_roles_rules_or_caps(replica):
     assert "cache_age_seconds" not in call(server, "auditor-token", "run_sql", sql="SELECT 1")
     assert b'"isError":true' in ask(server, "auditor-token", "run_sql", sql="SELECT name FROM pets")[2]
     assert len(server.rows("SELECT name FROM pets", max_rows=1)) == 1
-    stricter = replica(cache_life=60, sources={"pets": {"path": "pets.sqlite", "hidden_columns": ["pets.name"]}})
+    stricter = replica(
+        cache_life=60, sources={"pets": {"path": "pets.sqlite", "hidden_columns": ["pets.name"]}}
+    )
     assert stricter.error("run_sql", sql="SELECT name FROM pets")
 
 
@@ -167,6 +171,19 @@ def test_a_write_discards_cached_results_even_if_valkey_hears_of_it_late(replica
     writer.call("write_sql", sql="DELETE FROM pets WHERE id = 2")
     valkey.ask("ACL", "SETUSER", "default", "+del")
     wait_until(lambda: reader.rows(COUNT) == [[pets - 2]], "the write to be made known")
+
+
+def test_popularity_reaches_the_same_role_on_another_replica_and_no_other(replica):
+    def proposed(server, token):
+        joins = call(server, token, "get_context", question="pets and their owners").get("joins", [])
+        return [join["on"] for join in joins if "kind" in join["on"]]
+
+    roles = {role: {"sources": ["pets"]} for role in ("analyst", "auditor")}
+    first, second = replica(roles=roles), replica(roles=roles)
+    assert proposed(second, "analyst-token") == []
+    call(first, "analyst-token", "run_sql", sql="SELECT 1 FROM pets p JOIN owners o ON o.name = p.kind")
+    assert wait_until(lambda: proposed(second, "analyst-token"), "the join") == ["owners.name = pets.kind"]
+    assert proposed(second, "auditor-token") == proposed(second, TOKEN) == []
 
 
 @pytest.mark.parametrize("url", ["rediss://:hunter22@cache.invalid", "valkey://cache.invalid/first", "cache"])

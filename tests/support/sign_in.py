@@ -1,8 +1,12 @@
 """Requests to a `harness.Http` as someone other than the operator."""
 
 import json
+import re
+from http.cookiejar import CookieJar
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
-from support.harness import unwrap
+from support.harness import PATIENCE, unwrap
 
 
 def post(server, path, body=None, token=None):
@@ -40,3 +44,29 @@ def team(folder, **settings):
     path = folder / "team.yaml"
     path.write_text(json.dumps({"sources": {"pets": "pets.sqlite"}, "roles": roles} | settings))
     return "--config", path
+
+
+def visit(url, user="ana", stop_at=None):
+    """Signs in at the provider as a browser would. Gives the last page, or the first URL under `stop_at`."""
+
+    class Arrived(Exception):
+        pass
+
+    class Watcher(HTTPCookieProcessor):
+        def http_request(self, request):
+            if stop_at and request.full_url.startswith(stop_at):
+                raise Arrived(request.full_url)
+            return super().http_request(request)
+
+    browser = build_opener(ProxyHandler({}), Watcher(CookieJar()))
+    form = None
+    while True:
+        try:
+            with browser.open(url, form, PATIENCE) as response:
+                page = response.read().decode()
+        except Arrived as arrived:
+            return str(arrived)
+        if not (prompt := re.search(r'name="prompt" value="(\w+)"', page)):
+            return page
+        url = re.search(r'<form[^>]* action="([^"]+)"', page)[1]
+        form = urlencode({"prompt": prompt[1], "login": user, "password": "any"}).encode()
