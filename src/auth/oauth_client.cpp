@@ -27,7 +27,10 @@ std::string_view parameterOf(std::string_view challenge, std::string_view name) 
 
 } // namespace
 
-bool offersOAuth(std::string_view challenge) { return !parameterOf(challenge, "resource_metadata").empty(); }
+bool asksForNewToken(std::string_view challenge) {
+  return !parameterOf(challenge, "resource_metadata").empty() &&
+         parameterOf(challenge, "error") != "insufficient_scope";
+}
 
 OAuthClient::OAuthClient(const Settings& settings, std::string serverUrl)
     : settings_(settings), url_(std::move(serverUrl)),

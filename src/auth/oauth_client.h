@@ -8,8 +8,8 @@
 
 namespace dbmcp::auth {
 
-/// Whether a 401's WWW-Authenticate header says that OAuth would get us in.
-bool offersOAuth(std::string_view challenge);
+/// Whether a WWW-Authenticate header says that a fresh OAuth token would get us in.
+bool asksForNewToken(std::string_view challenge);
 
 class OAuthClient {
 public:
@@ -22,6 +22,9 @@ public:
   /// Replaces the kept token, after the server has refused one: without troubling anyone, if it can.
   void renew(std::string_view refused, std::string_view challenge, const Invitation& invite,
              const std::stop_token& stop) const;
+
+  /// Returns whether there was anything to forget.
+  bool forget() const { return fs::remove(file_); }
 
 private:
   struct Kept {

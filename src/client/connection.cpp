@@ -124,24 +124,27 @@ agent::ToolResult Connection::send(std::string_view name, const json::object& ar
 
 void Connection::signedIn(const std::stop_token& stop,
                           const std::function<void(const std::stop_token&)>& work) {
-  try {
-    patiently(stop, work);
-    return;
-  } catch (const mcp::Unauthorized& refusal) {
-    if (!settings_.authToken.empty() || !auth::offersOAuth(refusal.challenge()))
-      throw;
-    client_.reset();
-    auth::OAuthClient(settings_, urlOf(settings_))
-        .renew(
-            token_, refusal.challenge(),
-            [&](const std::string& url) {
-              console_.say(
-                  fmt::format("To sign in, open this address in a browser on this machine:\n{}", url));
-              openBrowser(url);
-            },
-            stop);
+  auto invite = [&](const std::string& url) {
+    console_.say(fmt::format("To sign in, open this address in a browser on this machine:\n{}", url));
+    openBrowser(url);
+  };
+  for (bool renewed = false;;) {
+    try {
+      patiently(stop, work);
+      return;
+    } catch (const mcp::Unauthorized& refusal) {
+      if (!settings_.authToken.empty())
+        throw;
+      client_.reset();
+      auth::OAuthClient oauth(settings_, urlOf(settings_));
+      if (!renewed && auth::asksForNewToken(refusal.challenge())) {
+        oauth.renew(token_, refusal.challenge(), invite, stop);
+        renewed = true;
+      } else if (!oauth.forget() || renewed) { // A token that cannot be mended must not block the next try.
+        throw;
+      }
+    }
   }
-  patiently(stop, work);
 }
 
 void Connection::patiently(const std::stop_token& stop,

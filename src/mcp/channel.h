@@ -13,7 +13,7 @@ namespace dbmcp::mcp {
 
 inline constexpr std::size_t maxReplyBytes = 1U << 30U;
 
-/// HTTP's 401.
+/// A refusal of our credentials over HTTP.
 class Unauthorized : public Error {
 public:
   Unauthorized(std::string_view message, std::string_view challenge)

@@ -111,8 +111,8 @@ private:
       throw rpcErrorFrom(error);
     std::string message = fmt::format("{} answered with HTTP status {}.{}{}", address(), response.status,
                                       reason.empty() ? "" : " ", abbreviate(reason, 400));
-    if (response.status == 401)
-      throw Unauthorized(message, response.header("WWW-Authenticate").value_or(""));
+    if (auto challenge = response.header("WWW-Authenticate"); challenge && refused)
+      throw Unauthorized(message, *challenge);
     throw Error(refused ? Failure::Refused : Failure::Invalid, "{}", message);
   }
 

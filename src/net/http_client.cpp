@@ -83,6 +83,9 @@ void setOptions(CURL* easy, const HttpRequest& request) {
   curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, request.tls.verifyCertificate ? 1L : 0L);
   curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, request.tls.verifyHost ? 2L : 0L);
   curl_easy_setopt(easy, CURLOPT_PROXY, isLoopback(request.url) ? "" : nullptr);
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here sets a variable.
+  if (const char* authorities = std::getenv("SSL_CERT_FILE"))
+    setFile(CURLOPT_CAINFO, authorities);
   setFile(CURLOPT_CAINFO, request.tls.caFile);
   setFile(CURLOPT_SSLCERT, request.tls.certificateFile);
   setFile(CURLOPT_SSLKEY, request.tls.keyFile);

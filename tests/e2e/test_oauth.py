@@ -1,5 +1,6 @@
 """OAuth against a real provider: the server as a resource server, and the client signing in."""
 
+import asyncio
 import base64
 import hashlib
 import hmac
@@ -12,12 +13,18 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.error import HTTPError
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+import httpx2
 import jwt
 import pytest
+from mcp.client.oauth import BrowserAuth
+from mcp.client.streamable_http import streamable_http_client
+from servers.certificates import self_signed
 from servers.oidc import INTROSPECTION, Provider
-from servers.server import wait_until
+from servers.server import free_port, wait_until
 from support import harness
 from support.sign_in import ask, post, status, tables, team, visit
+
+import mcp
 
 KINDS = pytest.mark.parametrize("scope", ["mcp:tools", "mcp:tools opaque"], ids=["jwt", "opaque"])
 
@@ -164,7 +171,9 @@ def test_only_the_providers_own_algorithm_passes(protect, provider):
         assert status(server, token) == 401, token
 
 
-@pytest.mark.parametrize("algorithm", ["RS256", "PS256", "EdDSA"])
+@pytest.mark.parametrize(
+    "algorithm", ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES384", "ES512", "EdDSA"]
+)
 def test_a_new_key_is_fetched_and_the_old_one_dropped(protect, provider, algorithm):
     server = protect()
     used, unused = provider.token(server.url), provider.token(server.url)
@@ -222,10 +231,26 @@ def test_the_server_exchanges_the_pages_code(protect, provider):
     assert tables(server, json.loads(post(server, "/api/signin/oauth", body)[2])["token"]) == {"pets"}
 
 
+def test_the_official_client_finds_its_own_way_in(protect):
+    server = protect()
+    browsers = []
+
+    async def open_url(url):
+        browsers.append(asyncio.create_task(asyncio.to_thread(visit, url)))
+
+    async def list_tables():
+        http = httpx2.AsyncClient(auth=BrowserAuth("tests", open_url=open_url), timeout=harness.PATIENCE)
+        async with mcp.Client(streamable_http_client(server.url, http_client=http)) as client:
+            return await client.call_tool("list_tables", {})
+
+    listed = json.loads(asyncio.run(asyncio.wait_for(list_tables(), harness.PATIENCE)).content[0].text)
+    assert [table["name"] for table in listed["tables"]] == ["pets"]
+
+
 class Client:
     """`db-mcp client`, with a "browser" that only writes down the address that it is given."""
 
-    def __init__(self, folder, server, *flags):
+    def __init__(self, folder, server, *flags, **variables):
         self.folder = folder / "home"
         self.folder.mkdir(exist_ok=True)
         self.opened = self.folder / "opened"
@@ -236,7 +261,7 @@ class Client:
         self.process = subprocess.Popen(
             [harness.PROGRAM, "client", "--transport", "http", "--port", str(server.port), *flags, "tables"],
             cwd=self.folder,
-            env=harness.clean_environment(self.folder, BROWSER=browser),
+            env=harness.clean_environment(self.folder, BROWSER=browser, **variables),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -297,3 +322,24 @@ def test_the_client_takes_only_its_own_answer_from_its_own_issuer(protect, provi
         )
     visit(f"{asked['redirect_uri']}?{urlencode({'code': 'c', 'state': asked['state'], 'iss': 'another'})}")
     assert "another issuer" in client.finish()[1] and client.process.returncode != 0
+
+
+def test_the_client_lets_go_of_a_token_that_is_not_enough(protect, provider, tmp_path):
+    server = protect()
+    for roles, expected in (([], "names no role"), (["auditor"], "owners")):
+        provider.control(roles=roles)
+        client = Client(tmp_path, server)
+        visit(client.address())
+        assert expected in "".join(client.finish())
+
+
+def test_the_client_signs_in_over_https_to_a_server_that_it_trusts(serve_http, provider, pets, tmp_path):
+    certificate, key = self_signed(tmp_path)
+    port = free_port()
+    address = "--public-url", f"https://localhost:{port}"
+    tls = "--tls-certificate", certificate, "--tls-key", key
+    server = serve_http(pets, "--port", port, *address, *tls, "--oauth-issuer", provider.issuer)
+    assert "certificate" in Client(tmp_path, server, *address).finish()[1]
+    client = Client(tmp_path, server, *address, SSL_CERT_FILE=certificate)
+    visit(client.address())
+    assert "owners" in client.finish()[0]

@@ -5,15 +5,18 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import Provider from "oidc-provider";
 
-const kinds = {
-  RS256: ["rsa", { modulusLength: 2048 }],
-  PS256: ["rsa", { modulusLength: 2048 }],
-  ES256: ["ec", { namedCurve: "P-256" }],
-  EdDSA: ["ed25519"],
+const kindOf = (alg) => {
+  if (alg === "EdDSA") return ["ed25519"];
+  if (!alg.startsWith("ES")) return ["rsa", { modulusLength: 2048 }];
+  return ["ec", { namedCurve: `P-${alg.slice(2).replace("512", "521")}` }];
 };
 const keys = {};
 const keyFor = (alg) => {
-  keys[alg] ??= { ...generateKeyPairSync(...kinds[alg]).privateKey.export({ format: "jwk" }), alg, kid: alg };
+  keys[alg] ??= {
+    ...generateKeyPairSync(...kindOf(alg)).privateKey.export({ format: "jwk" }),
+    alg,
+    kid: alg,
+  };
   return keys[alg];
 };
 
@@ -34,9 +37,16 @@ const browserClient = (client_id, application_type, redirect) => ({
 const makeProvider = () =>
   new Provider(issuer, {
     jwks: { keys: state.keys.map(keyFor) },
+    scopes: ["openid", "offline_access", "mcp:tools", "other", "opaque"],
+    enabledJWA: { idTokenSigningAlgValues: state.keys },
     clientDefaults: { id_token_signed_response_alg: state.keys[0] },
     clients: [
-      { client_id: "robot", client_secret: "robot-secret", grant_types: ["client_credentials"], response_types: [] },
+      {
+        client_id: "robot",
+        client_secret: "robot-secret",
+        grant_types: ["client_credentials"],
+        response_types: [],
+      },
       { client_id: "db-mcp", client_secret: "s3cret: & more", grant_types: [], response_types: [] },
       browserClient("terminal", "native", "http://127.0.0.1/callback"),
       browserClient("page", "web", state.page),
