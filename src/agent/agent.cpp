@@ -154,7 +154,7 @@ private:
       if (calls.empty() && !(std::exchange(needsReminder, false) && answer_.steps.empty()))
         return textOf(reply);
       if (answer_.turns >= maxTurns)
-        throw Error(Failure::Refused,
+        throw Error(Failure::Query,
                     "The model found no answer in {} turns. Narrow the question, or raise --max-turns.",
                     maxTurns);
       if (calls.empty()) {
@@ -166,7 +166,7 @@ private:
       bool refused = std::ranges::all_of(steps, [](const Step& step) { return step.result.isError; });
       refusedTurns = refused ? refusedTurns + 1 : 0;
       if (refusedTurns == maxRefusedTurns)
-        throw Error(Failure::Refused, "Gave up after {} tries in a row were refused or failed. The last: {}",
+        throw Error(Failure::Query, "Gave up after {} tries in a row were refused or failed. The last: {}",
                     maxRefusedTurns, steps.back().result.text);
       report(reply, steps);
       if (answer_.turns + 1 == maxTurns)
@@ -297,7 +297,7 @@ private:
 
   static std::string textOf(const llm::Reply& reply) {
     if (trim(reply.text).empty())
-      throw Error(Failure::Unavailable, "The model's reply was empty. Ask again.");
+      throw Error(Failure::Query, "The model's reply was empty. Ask again.");
     return std::string(trim(reply.text));
   }
 

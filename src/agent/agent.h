@@ -33,7 +33,7 @@ public:
   Agent(llm::Model& model, Tools& tools, Listener& listener, int maxTurns);
 
   /// Continues the conversation. Returns an answer, or throws the reason why there is none, and then the
-  /// conversation is as it was before.
+  /// conversation is as it was before. Failure::Query means that the model was reached, and found no answer.
   Answer ask(const Question& asked, const std::stop_token& stop);
   /// Calls the model once, outside the conversation, and runs its calls. All of them are the evidence.
   Answer askOnce(const Question& asked, const std::stop_token& stop);

@@ -41,6 +41,13 @@ void setPatterns(SourceSettings& source, const std::vector<std::string>& values,
                 "is empty, which could mean no table or all. List the tables, or remove it");
 }
 
+void setKeywords(SourceSettings& source, const std::vector<std::string>& values, const fs::path&) {
+  for (const std::string& value : values)
+    for (std::string_view keyword : split(value, ','))
+      if (!trim(keyword).empty())
+        source.keywords.emplace_back(trim(keyword));
+}
+
 void setPaths(SourceSettings& source, const std::vector<std::string>& values, const fs::path& folder) {
   for (const std::string& value : values)
     source.permissions.allowPaths.push_back(resolveLocation(value, folder));
@@ -72,6 +79,7 @@ void setPoolSize(SourceSettings& source, const std::vector<std::string>& values,
 
 constexpr auto sourceKeys = std::to_array<SourceKey>({
     {"description", setText<&SourceSettings::description>},
+    {"keywords", setKeywords, true},
     {"dataset", setText<&SourceSettings::dataset>},
     {"semantics", setProfile},
     {"dbt", setDbt},

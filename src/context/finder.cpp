@@ -27,10 +27,22 @@ void addGlosses(Evidence& evidence, const Dossier& dossier, const Question& ques
         evidence.addParaphrase(question, gloss.term, mention);
 }
 
-Evidence evidenceOf(const Searched& source, const Question& question) {
+/// A keyword may begin a longer word, as "yield" does "yields".
+bool hasKeyword(std::string_view text, const SourceSettings& source) {
+  return std::ranges::any_of(source.keywords, [&](const std::string& keyword) {
+    std::string said = lower(text);
+    std::string sought = lower(keyword);
+    for (std::size_t at = said.find(sought); at != std::string::npos; at = said.find(sought, at + 1))
+      if (at == 0 || !isWordCharacter(said[at - 1]))
+        return true;
+    return false;
+  });
+}
+
+Evidence evidenceOf(const Searched& source, const Question& question, std::string_view text) {
   const Dossier& dossier = *source.dossier;
   Evidence evidence{&dossier.lexicon(), dossier.lexicon().mentions(question),
-                    std::vector<float>(dossier.tables().size())};
+                    std::vector<float>(dossier.tables().size()), hasKeyword(text, dossier.source())};
   addGlosses(evidence, dossier, question);
   for (auto [table, uses] : source.usage->tables)
     evidence.favour[dossier.placeOf(*table)] = static_cast<float>(0.3 * uses / (uses + 3));
@@ -161,7 +173,7 @@ std::string Finder::find(std::string_view text, std::span<Source* const> sources
   Question question(text);
   for (const Sighting& sighting : sightings)
     found.evidence.push_back(
-        evidenceOf(found.sources.emplace_back(open(sighting, found.notes, call)), question));
+        evidenceOf(found.sources.emplace_back(open(sighting, found.notes, call)), question, text));
   addValues(found, question, text, sightings);
   addPassages(found, text, reached, call);
   if (knowledge_.embeddings.enabled())

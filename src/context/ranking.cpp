@@ -21,6 +21,7 @@ constexpr std::array doubtsOfNeeding{0.0F, 0.4F, 0.6F, 0.8F};
 /// Against a reading that is not its source's best, so that other sources get a place too.
 constexpr float doubtOfRival = 0.2F;
 constexpr float pointsForFavour = 0.6F;
+constexpr float pointsForKeyword = 1.5F;
 
 // The shares of a concept's points that its source earns for having it anywhere, and for being about it.
 constexpr float shareForHaving = 0.4F;
@@ -37,7 +38,7 @@ class Scores {
 public:
   Scores(const Evidence& evidence, std::size_t concepts)
       : evidence_(&evidence), concepts_(concepts), cells_(evidence.lexicon->tableCount() * concepts),
-        best_(concepts) {
+        best_(concepts), prior_(evidence.keyworded ? pointsForKeyword : 0) {
     for (const Mention& mention : evidence.mentions) {
       float& cell = cells_[mention.table * concepts + mention.meaning];
       cell = std::max(cell, mention.strength);
@@ -73,7 +74,7 @@ private:
   std::vector<float> cells_;
   std::vector<float> best_;
   std::vector<float> totals_;
-  float prior_ = 0;
+  float prior_;
 };
 
 /// A concept that few tables and few sources know tells most. The weights are at most 1.

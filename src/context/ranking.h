@@ -14,6 +14,7 @@ struct Evidence {
   std::vector<Mention> mentions;
   /// By table, from 0 to about 1, whatever the words: popularity, say.
   std::vector<float> favour;
+  bool keyworded = false; ///< The question has one of the source's keywords.
 
   /// Notes that a column holds `value`, for which the question says `said`.
   void addValue(const Question& question, std::size_t table, std::size_t column, std::string_view said,

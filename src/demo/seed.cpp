@@ -81,6 +81,7 @@ std::string seedDemo(const fs::path& folder) {
     report += outcome(file.path, writeIfAbsent(file));
   for (const DemoFile& file : {shop, curves, profileOf(shop.path, texts::shop_yaml),
                                profileOf(curves.path, texts::yield_curves_yaml),
+                               textFile(folder / "eval/questions.yaml", texts::questions_yaml),
                                textFile(folder / "corrections.json", texts::corrections_json), settings})
     report += outcome(file.path, writeIfAbsent(file));
   std::string options = "--config " + shellWord(settings.path);

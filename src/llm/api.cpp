@@ -49,7 +49,7 @@ Error failedMidway(const json::value& body) {
 
 Error endedEarly(std::string_view reason) {
   const auto* known = std::ranges::find(endings, reason, &Ending::reason);
-  return {Failure::Unavailable, "{} (stop reason: {})",
+  return {Failure::Query, "{} (stop reason: {})",
           known == endings.end() ? "The model stopped before it finished. Ask again." : known->advice,
           reason};
 }

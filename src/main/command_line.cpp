@@ -66,6 +66,7 @@ public:
     add("hash-password", Command::HashPassword,
         "Print a hash of a password, for `users` in the settings file");
     addCuration();
+    addEvaluation();
     for (CLI::App* command :
          {&add("index", Command::Index, "Index the data now, so that the first question need not wait"),
           &add("describe", Command::Describe, "Write a starter profile, or add to one what it lacks")}) {
@@ -133,6 +134,65 @@ private:
     addCommand("examples", Command::Examples, "List, add and remove saved example queries",
                {"list", "add", "remove"}, "To add, a question and its query; to remove, ids")
         .add_option("--database", curation.database, "To add: the source, if the tables leave doubt");
+  }
+
+  void addEvaluation() {
+    eval::Options& options = line_.evaluation;
+    CLI::App& command =
+        add("eval", Command::Eval, "Measure how often the agent is right, with and without context");
+    command.add_option("SOURCE,--db", line_.arguments.sources, sourceHelp);
+    command.add_option("--databases", options.databases,
+                       "A folder of databases, for questions that name a `db`");
+    command.add_option("--questions", options.questions,
+                       "YAML or JSON Lines; without it, eval/questions.yaml");
+    command.add_option("--set", options.selection.sets, "Only entries with this `set`")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    command.add_option("--sample", options.selection.sample, "Only this many, drawn by --seed")
+        ->check(CLI::NonNegativeNumber);
+    command.add_option("--seed", options.selection.seed, "The same one draws the same sample")
+        ->capture_default_str();
+    command.add_option("--limit", options.selection.limit, "Only the first so many")
+        ->check(CLI::NonNegativeNumber);
+    command.add_option("--runs", options.runs, "How often to ask each question")
+        ->check(CLI::Range(1, 1000))
+        ->capture_default_str();
+    command.add_option("--output-dir", options.resultsFolder, "Where answers and reports are kept")
+        ->capture_default_str();
+    command.add_option("--output", options.output, "Also write the report to this file");
+    command.add_flag("--restart", options.restart, "Replace the saved answers instead of going on from them");
+    CLI::Option* report = command.add_option_function<std::string>(
+        "--results-dir",
+        [&options](const std::string& folder) {
+          options.resultsFolder = folder;
+          options.reportOnly = true;
+        },
+        "Only report on the answers saved in this folder");
+    CLI::Option* recall =
+        command.add_flag("--recall", options.recall, "Measure table recall, without a model")
+            ->excludes(report);
+    command
+        .add_option("--warnings", options.warnings,
+                    "Measure warning rates on this file of queries, without a model")
+        ->excludes(report, recall);
+    command.add_flag("--misses", options.misses, "With either of those, list the cases that went wrong");
+    addSettings(command, Scope::Client);
+
+    // mcp-memory-layer's --config names a configuration, and ours a file. Both may be given.
+    command.remove_option(command.get_option("--config"));
+    command
+        .add_option("--config", "A settings file [MCP_CONFIG]; or all, or some of baseline, corrections, "
+                                "dbt, popularity, context, warnings and all_features, with commas between")
+        ->take_all()
+        ->each([this, &options](const std::string& value) {
+          if (eval::namesConfigurations(value))
+            for (std::string_view name : split(value, ','))
+              options.configurations.emplace_back(trim(name));
+          else if (stampOf(value))
+            line_.arguments.flags["--config"] = value;
+          else
+            throw CLI::ValidationError(fmt::format("'{}' is neither a file nor a configuration", value));
+        });
   }
 
   /// Each scope takes the flags of those before it too.

@@ -3,6 +3,7 @@
 
 #include "client/client.h"
 #include "config/settings.h"
+#include "eval/eval.h"
 #include "setup/curation.h"
 
 #include <expected>
@@ -21,6 +22,7 @@ struct CommandLine {
     Describe,
     Corrections,
     Examples,
+    Eval,
     HashPassword
   };
 
@@ -39,6 +41,8 @@ struct CommandLine {
   std::optional<std::string> wsl;
 
   Curation curation;
+
+  eval::Options evaluation;
 };
 
 /// Gives an exit status instead when it has printed help, the version or a mistake.

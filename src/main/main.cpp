@@ -59,7 +59,10 @@ int run(const CommandLine& line, Redactor& redact) {
     return seed(line);
   if (line.command == Command::HashPassword)
     return runHashPassword();
-  const Settings settings = loadSettings(line.arguments, processEnvironment(), fs::current_path());
+  Arguments arguments = line.arguments;
+  if (!line.evaluation.databases.empty())
+    arguments.sources.append_range(eval::databasesIn(line.evaluation.databases));
+  const Settings settings = loadSettings(arguments, processEnvironment(), fs::current_path());
   redact = settings.redact;
   if (line.command == Command::Client)
     return client::runClient(settings, line.client);
@@ -67,6 +70,8 @@ int run(const CommandLine& line, Redactor& redact) {
     logAsJson();
   for (const std::string& warning : settings.warnings)
     warn(warning);
+  if (line.command == Command::Eval)
+    return eval::run(line.evaluation, settings, makeDriver);
   if (line.command == Command::Corrections || line.command == Command::Examples)
     return curate(line, settings);
   return line.command == Command::Init ? init(line, settings) : withSources(line, settings);

@@ -33,6 +33,14 @@ std::string describeDataset(const Invocation& invocation) {
   return toJson(json::object{{"datasets", std::move(datasets)}});
 }
 
+json::array keywordsWithin(const SourceSettings& source, std::size_t room) {
+  json::array keywords;
+  for (std::size_t bytes = 0; const std::string& keyword : source.keywords)
+    if (bytes += keyword.size() + 3; bytes <= room)
+      keywords.emplace_back(keyword);
+  return keywords;
+}
+
 std::string listDatabases(const Invocation& invocation) {
   const std::vector<Source*>& sources = invocation.sources.all();
   std::vector<std::optional<std::string>> troubles(sources.size());
@@ -53,6 +61,8 @@ std::string listDatabases(const Invocation& invocation) {
                        {"engine", settings.engine},
                        {"description", abbreviate(description, room)},
                        {"health", troubles[i] ? "unavailable" : "ok"}};
+    if (!settings.keywords.empty())
+      entry["keywords"] = keywordsWithin(settings, room);
     if (const std::optional<std::string>& trouble = troubles[i])
       entry["error"] = abbreviate(*trouble, room);
     if (settings.permissions.write)

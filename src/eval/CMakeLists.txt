@@ -1,0 +1,1 @@
+dbmcp_library(eval agent client tools)

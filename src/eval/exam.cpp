@@ -1,0 +1,248 @@
+#include "eval/exam.h"
+
+#include "agent/agent.h"
+#include "agent/model_choice.h"
+#include "base/text.h"
+#include "eval/results.h"
+#include "eval/scoring.h"
+
+#include <algorithm>
+
+namespace dbmcp::eval {
+namespace {
+
+constexpr int mostMishapsInARow = 3;
+
+std::vector<const Configuration*> chosenIn(const Options& options) {
+  if (options.configurations.empty())
+    return {&baseline, &allFeatures};
+  std::vector<const Configuration*> chosen;
+  for (const Configuration& each : configurations)
+    if (std::ranges::contains(options.configurations, each.name) ||
+        std::ranges::contains(options.configurations, "all"))
+      chosen.push_back(&each);
+  return chosen;
+}
+
+/// Keeps what the agent does, which its Answer would not tell if it failed.
+class Recorder final : public agent::Listener {
+public:
+  explicit Recorder(client::Console& console) : console_(console) {}
+
+  void onText(std::string_view) override {}
+  void onNotice(std::string_view notice) override { console_.say("  " + std::string(notice)); }
+  void onTurn() override { console_.showStatus(fmt::format("Turn {}…", ++turns)); }
+  void onRemark(std::string_view) override {}
+  void onCall(const agent::Step&) override {}
+  void onResult(const agent::Step& step) override {
+    json::object call{{"name", step.tool}, {"input", step.arguments}};
+    if (step.result.isError)
+      call["error"] = step.result.text;
+    if (std::vector<std::string> warnings = step.warnings(); !warnings.empty())
+      call["warnings"] = json::array(warnings.begin(), warnings.end());
+    calls.emplace_back(std::move(call));
+  }
+
+  std::int64_t turns = 0;
+  json::array calls;
+
+private:
+  client::Console& console_;
+};
+
+/// What a question's answers are held against.
+struct Key {
+  const Question& question;
+  std::string source;
+  std::vector<Attempt> golds;
+  std::optional<Attempt> trap;
+
+  Key(const Question& asked, Sandbox& sandbox) : question(asked), source(sandbox.sourceFor(asked.database)) {
+    if (question.golds.empty() && question.tables.empty() && question.columns.empty())
+      throw Error(Failure::Invalid, "It has no `sql`, and no expected tables or columns.");
+    std::unique_ptr<Stage> stage = sandbox.open(baseline, source);
+    for (const std::string& gold : question.golds)
+      if (golds.emplace_back(*stage, gold, source).anatomy.constant)
+        throw Error(Failure::Invalid, "Its `sql` selects nothing from a table.");
+    if (!question.trapSql.empty() && faultIn(trap.emplace(*stage, question.trapSql, source)).empty())
+      throw Error(Failure::Invalid, "Its `trap_sql` gives the right answer.");
+  }
+
+  std::string_view faultIn(const Attempt& attempt) const {
+    std::string_view fault = golds.empty() ? faultOf(attempt, question) : "";
+    for (const Attempt& gold : golds)
+      if (fault = faultOf(attempt, gold, question.ordered); fault.empty())
+        break;
+    return fault;
+  }
+};
+
+class Exam {
+public:
+  Exam(const Options& options, Sandbox& sandbox, client::Console& console)
+      : options_(options), sandbox_(sandbox), console_(console), starting_(console),
+        model_(agent::chooseModel(settings_), settings_.redact, starting_, sandbox.stop()) {
+    fs::create_directories(options.resultsFolder);
+    for (const Configuration* configuration : chosenIn(options))
+      papers_.emplace_back(configuration, resumed(*configuration));
+  }
+
+  bool run(std::span<const Question> questions) {
+    for (const Question& question : questions)
+      total_ += owedFor(question).size();
+    if (std::size_t all = questions.size() * options_.runs * papers_.size(); total_ < all)
+      console_.say(
+          fmt::format("Resuming: {} of {} answers are in {}.", all - total_, all, options_.resultsFolder));
+    for (const Question& question : questions)
+      put(question);
+    return complete_;
+  }
+
+private:
+  struct Paper {
+    const Configuration* configuration;
+    Results results;
+  };
+  struct Owed {
+    Paper* paper;
+    std::int64_t run;
+  };
+
+  Results resumed(const Configuration& configuration) const {
+    Results fresh{std::string(configuration.name), model_.name(),
+                  static_cast<std::int64_t>(settings_.maxTurns), sandbox_.fingerprint(configuration)};
+    std::optional<Results> saved =
+        options_.restart ? std::nullopt : readResults(options_.resultsFolder, configuration.name);
+    if (!saved)
+      return fresh;
+    if (saved->model != fresh.model || saved->maxTurns != fresh.maxTurns || saved->setup != fresh.setup)
+      throw Error(Failure::Invalid,
+                  "The answers for {} in {} were given {}. Add --restart to replace them, or choose another "
+                  "--output-dir.",
+                  configuration.name, options_.resultsFolder,
+                  saved->model != fresh.model ? "by " + saved->model
+                                              : "with other sources, knowledge or limits");
+    return *std::move(saved);
+  }
+
+  std::vector<Owed> owedFor(const Question& question) {
+    std::vector<Owed> owed;
+    for (std::int64_t run = 1; std::cmp_less_equal(run, options_.runs); ++run)
+      for (Paper& paper : papers_)
+        if (!paper.results.has(question, run))
+          owed.emplace_back(&paper, run);
+    return owed;
+  }
+
+  /// Every configuration answers a question before any goes on, so that a run cut short still compares them.
+  void put(const Question& question) {
+    std::vector<Owed> owed = owedFor(question);
+    std::optional<Key> key;
+    if (owed.empty() || !succeeds(question, [&] { key.emplace(question, sandbox_); })) {
+      total_ -= owed.size();
+      return;
+    }
+    for (auto [paper, run] : owed) {
+      Outcome outcome;
+      ++done_;
+      if (!succeeds(question, [&] { outcome = ask(key.value(), *paper->configuration); })) {
+        if (++mishaps_ == mostMishapsInARow)
+          throw Error(Failure::Unavailable,
+                      "The model failed {} times in a row. The same command goes on from here.", mishaps_);
+        continue;
+      }
+      mishaps_ = 0;
+      outcome.run = run;
+      std::string progress =
+          fmt::format("[{}/{}] {} {}: {} ({:.1f} s)", done_, total_, question.id, paper->configuration->name,
+                      outcome.right ? "right" : "wrong", static_cast<double>(outcome.milliseconds) / 1000);
+      paper->results.add(std::move(outcome));
+      paper->results.write(options_.resultsFolder);
+      console_.say(progress);
+    }
+  }
+
+  bool succeeds(const Question& question, const std::function<void()>& work) {
+    try {
+      work();
+      return true;
+    } catch (const Error& error) {
+      if (sandbox_.stop().stop_requested())
+        throw;
+      console_.say(fmt::format("Question {} is left out. {}", question.id, error.what()));
+      return complete_ = false;
+    }
+  }
+
+  Outcome ask(const Key& key, const Configuration& configuration) {
+    const Question& question = key.question;
+    Outcome outcome{.id = question.id,
+                    .fingerprint = question.fingerprint(),
+                    .features = question.features,
+                    .byRows = !key.golds.empty(),
+                    .hasTrap = !question.trap.empty() || key.trap,
+                    .transcript = {{"question", question.text}, {"generated_sql", nullptr}}};
+    std::unique_ptr<Stage> stage = sandbox_.open(configuration, key.source);
+    Recorder recorder(console_);
+    agent::Agent agent(model_, stage->tools(), recorder, static_cast<int>(settings_.maxTurns));
+    agent::Answer answer;
+    Clock::time_point start = Clock::now();
+    try {
+      answer = agent.ask({question.text}, sandbox_.stop());
+      outcome.transcript["answer"] = answer.text;
+      outcome.transcript["fault"] = "no query is behind it";
+    } catch (const Error& error) {
+      if (error.failure() != Failure::Query)
+        throw;
+      outcome.transcript["error"] = error.what();
+    }
+    outcome.milliseconds =
+        std::chrono::duration_cast<std::chrono::milliseconds>(Clock::now() - start).count();
+    outcome.turns = recorder.turns;
+    outcome.tokens = agent.spent();
+    for (const agent::Step& step : answer.evidence)
+      if (!outcome.right)
+        score(outcome, step, key, *stage);
+    outcome.transcript["tool_calls"] = std::move(recorder.calls);
+    return outcome;
+  }
+
+  void score(Outcome& outcome, const agent::Step& step, const Key& key, Stage& stage) const {
+    outcome.transcript["generated_sql"] = step.query();
+    try {
+      const Attempt attempt(stage, step.tool, step.arguments);
+      std::string_view fault = key.faultIn(attempt);
+      outcome.right = fault.empty();
+      outcome.fell = !outcome.right && key.trap && faultOf(attempt, *key.trap, false).empty();
+      outcome.transcript["fault"] = outcome.right ? json::value() : json::value(fault);
+    } catch (const Error& error) {
+      if (sandbox_.stop().stop_requested() || error.failure() == Failure::Unavailable ||
+          error.failure() == Failure::Disconnected)
+        throw;
+      outcome.transcript["fault"] = error.what();
+    }
+  }
+
+  const Options& options_;
+  Sandbox& sandbox_;
+  const Settings& settings_ = sandbox_.settings();
+  client::Console& console_;
+  Recorder starting_;
+  llm::Model model_;
+  std::vector<Paper> papers_;
+  std::size_t done_ = 0;
+  std::size_t total_ = 0;
+  int mishaps_ = 0;
+  bool complete_ = true;
+};
+
+} // namespace
+
+bool runExam(std::span<const Question> questions, const Options& options, Sandbox& sandbox,
+             client::Console& console) {
+  for (const Question& question : questions)
+    sandbox.sourceFor(question.database);
+  return Exam(options, sandbox, console).run(questions);
+}
+
+} // namespace dbmcp::eval

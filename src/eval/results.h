@@ -1,0 +1,45 @@
+// The answers of one configuration, as they are kept in `CONFIGURATION.json`.
+#pragma once
+
+#include "base/json.h"
+#include "eval/questions.h"
+#include "llm/conversation.h"
+
+namespace dbmcp::eval {
+
+/// One run of one question.
+struct Outcome {
+  std::string id;
+  std::string fingerprint;
+  std::int64_t run = 0;
+  std::vector<std::string> features;
+  bool byRows = false; ///< It has a gold query; the others are scored by what they read.
+  bool right = false;
+  bool hasTrap = false;
+  bool fell = false; ///< Its rows are those of the trap's query.
+  std::int64_t turns = 0;
+  llm::Tokens tokens;
+  std::int64_t milliseconds = 0;
+  json::object transcript; ///< For people: the question, the calls, the answer, and why it is wrong.
+};
+
+struct Results {
+  std::string configuration;
+  std::string model;
+  std::int64_t maxTurns = 0;
+  std::string setup; ///< The sandbox's fingerprint.
+  std::vector<Outcome> outcomes;
+
+  bool has(const Question& question, std::int64_t run) const;
+  /// Replaces any that it had for that run of the question.
+  void add(Outcome outcome);
+  void keepOnly(std::span<const Question> questions);
+  /// Whole, or not at all.
+  void write(const fs::path& folder) const;
+};
+
+std::optional<Results> readResults(const fs::path& folder, std::string_view configuration);
+/// Those of every configuration that has any.
+std::vector<Results> readResults(const fs::path& folder);
+
+} // namespace dbmcp::eval

@@ -1,0 +1,40 @@
+// Whether two results are the same answer. Pure.
+#pragma once
+
+#include "base/json.h"
+
+#include <compare>
+#include <span>
+#include <vector>
+
+namespace dbmcp::eval {
+
+/// A value without the accidents of its spelling: 2, 2.0 and "2.00" are one number.
+struct Cell {
+  enum class Kind : std::uint8_t { Null, Number, Text };
+
+  explicit Cell(const json::value& value);
+
+  Kind kind = Kind::Null;
+  double number = 0;
+  std::string text; ///< Of a number, its digits without an exponent or trailing zeros.
+
+  auto operator<=>(const Cell&) const = default;
+};
+
+struct Rows {
+  /// Of the result of run_sql or run_mongo.
+  explicit Rows(const json::object& result);
+
+  std::size_t width = 0;
+  std::vector<std::vector<Cell>> cells;
+
+  /// No rows, or one of nothing but nulls and zeros: what any query that finds nothing gives.
+  bool isVacuous() const;
+};
+
+/// Whether some of the columns of `answer`, in some order, hold the rows of `gold`, each as often. The
+/// columns of `gold` at the places `inOrder` must also run in the same order.
+bool holds(const Rows& answer, const Rows& gold, std::span<const std::size_t> inOrder);
+
+} // namespace dbmcp::eval

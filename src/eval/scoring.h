@@ -1,0 +1,30 @@
+// Whether a query answers a question.
+#pragma once
+
+#include "eval/anatomy.h"
+#include "eval/questions.h"
+#include "eval/rows.h"
+#include "eval/sandbox.h"
+
+namespace dbmcp::eval {
+
+/// Those of run_sql. `source` may be empty.
+json::object argumentsFor(std::string_view sql, std::string_view source);
+
+/// A query that has been run, with all its rows.
+struct Attempt {
+  /// Runs a call of run_sql or run_mongo. Throws if that fails.
+  Attempt(Stage& stage, std::string_view tool, json::object arguments);
+  Attempt(Stage& stage, std::string_view sql, std::string_view source);
+
+  Anatomy anatomy;
+  Rows rows;
+};
+
+/// Why `attempt` does not give the answer that `gold` gives; empty if it does.
+std::string_view faultOf(const Attempt& attempt, const Attempt& gold, std::optional<bool> ordered = {});
+
+/// Likewise for a question without a gold query: all that can be told is whether it reads the right things.
+std::string_view faultOf(const Attempt& attempt, const Question& question);
+
+} // namespace dbmcp::eval
