@@ -28,6 +28,7 @@ struct Whereabouts {
   std::vector<Source*> withSome;
   std::vector<std::string> unreachable; ///< Sources whose tables were never seen.
   std::string firstNamed;
+  std::vector<std::string> prefixed; ///< Each table that was found, with its source's name.
 
   Whereabouts(const std::vector<Sighting>& sightings, const TablesNamed& tablesNamed) {
     for (const auto& [source, schema, trouble] : sightings) {
@@ -37,10 +38,12 @@ struct Whereabouts {
         continue;
       }
       std::vector<NameParts> names = tablesNamed(*schema);
-      auto found = std::ranges::count_if(
-          names, [&](const NameParts& name) { return !schema->catalog().matching(name).empty(); });
-      if (found > 0)
-        (std::cmp_equal(found, names.size()) ? withAll : withSome).push_back(source);
+      std::size_t before = prefixed.size();
+      for (const NameParts& name : names)
+        if (!schema->catalog().matching(name).empty())
+          prefixed.push_back(source->name() + '.' + sql::spell(name, sql::dialectOf(sql::Language::DuckDB)));
+      if (std::size_t found = prefixed.size() - before; found > 0)
+        (found == names.size() ? withAll : withSome).push_back(source);
       if (!names.empty())
         firstNamed = join(names.front(), ".");
     }
@@ -142,9 +145,11 @@ Route route(std::span<Source* const> candidates, const TablesNamed& tablesNamed,
     throw Error(Failure::Invalid, "Several databases have '{}'. Give `database`: {}.", now.firstNamed,
                 join(namesOf(likely), " or "));
   if (!likely.empty())
-    throw Error(Failure::Invalid,
-                "The tables are in different databases ({}), and a query reads one at a time.",
-                join(namesOf(likely), ", "));
+    throw Error(
+        Failure::Invalid,
+        "The tables are in different databases. To join them, name each with its source ({}), and write "
+        "DuckDB's dialect.",
+        abbreviate(join(now.prefixed, ", "), 1000));
   if (now.firstNamed.empty())
     throw Error(Failure::Invalid, "No table shows which database is meant. Give `database`: {}.",
                 abbreviate(join(namesOf(candidates), " or "), 1000));

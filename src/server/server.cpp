@@ -110,6 +110,11 @@ void serveHttpUntil(const Latch& end, mcp::Server& server, const Settings& setti
   cancelAndEnd(server, std::move(http));
 }
 
+std::string instructionsFor(const Settings& settings) {
+  std::string text(embedded::server::instructions_md);
+  return settings.sources.size() > 1 ? text.append(embedded::server::several_sources_md) : text;
+}
+
 } // namespace
 
 int runServer(const Settings& settings, Toolbox& toolbox, AlarmClock& clock, Opening opening) {
@@ -118,7 +123,7 @@ int runServer(const Settings& settings, Toolbox& toolbox, AlarmClock& clock, Ope
   SignalWatch signals(end);
   ToolboxHandlers handlers(toolbox);
   mcp::Server server{
-      .identity = {settings.serverName, version, std::string(embedded::server::instructions_md)},
+      .identity = {settings.serverName, version, instructionsFor(settings)},
       .handlers = handlers,
       .redactor = settings.redact,
       .clock = clock};

@@ -1,4 +1,6 @@
 // The tools that run a caller's statement.
+#include "federation/federation.h"
+#include "federation/listings.h"
 #include "knowledge/memory/corrections.h"
 #include "knowledge/memory/popularity.h"
 #include "query/suggestions.h"
@@ -28,11 +30,19 @@ std::vector<Source*> candidates(const Invocation& invocation, bool (*suits)(cons
   return sources;
 }
 
-Route routeSql(const Invocation& invocation) {
-  return route(
-      candidates(invocation, speaksSql),
-      [&](const SchemaView& schema) { return tablesNamedIn(invocation.text("sql"), schema.dialect()); },
-      invocation.call);
+Route routeSql(const Invocation& invocation, std::span<Source* const> sources) {
+  auto tablesNamed = [&](const SchemaView& schema) {
+    bool federated = schema.dialect().language == sql::Language::MongoDB;
+    return tablesNamedIn(invocation.text("sql"),
+                         federated ? sql::dialectOf(sql::Language::DuckDB) : schema.dialect());
+  };
+  return route(sources, tablesNamed, invocation.call);
+}
+
+federation::Scope scopeOf(const Invocation& invocation) {
+  std::string_view database = invocation.text(databaseParameter.name);
+  return {invocation.sources, database.empty() ? nullptr : &invocation.sources.named(database),
+          invocation.call};
 }
 
 /// `max_rows` can only lower the operator's cap.
@@ -70,12 +80,42 @@ std::string read(const Invocation& invocation, std::string_view statement, Route
   return result;
 }
 
+std::string federate(const Invocation& invocation) {
+  return invocation.federation.read(invocation.text("sql"), scopeOf(invocation), capsOf(invocation),
+                                    [&](std::string_view request, Source& source) {
+                                      return invocation.corrections.notesOn(request, source, invocation.call);
+                                    });
+}
+
 std::string runSql(const Invocation& invocation) {
-  return read(invocation, invocation.text("sql"), routeSql(invocation));
+  std::string_view statement = invocation.text("sql");
+  federation::Scope scope = scopeOf(invocation);
+  if (std::optional<std::string> listing = federation::show(statement, scope, capsOf(invocation)))
+    return *std::move(listing);
+  if (std::optional<federation::Placement> placed = federation::place(statement, scope))
+    return placed->source ? read(invocation, placed->statement, {placed->source}) : federate(invocation);
+  if (scope.implied() && speaksMongo(*scope.implied()))
+    return federate(invocation);
+  try {
+    return read(invocation, statement, routeSql(invocation, candidates(invocation, speaksSql)));
+  } catch (const Error& error) {
+    // A bare name is taken for a collection only if it is no table.
+    const std::vector<Source*>& all = invocation.sources.all();
+    if (error.failure() != Failure::UnknownTable || scope.implied() ||
+        std::ranges::all_of(all, [](const Source* source) { return speaksSql(*source); }) ||
+        speaksSql(*routeSql(invocation, all).source))
+      throw;
+  }
+  return federate(invocation);
 }
 
 std::string writeSql(const Invocation& invocation) {
-  Route way = routeSql(invocation);
+  std::optional<federation::Placement> placed =
+      federation::place(invocation.text("sql"), scopeOf(invocation));
+  if (placed && (!placed->source || !std::ranges::contains(invocation.chosenSources(), placed->source)))
+    throw Error(Failure::Refused,
+                "Refused: a statement that writes can name the tables of one SQL source only.");
+  Route way = placed ? Route{placed->source} : routeSql(invocation, candidates(invocation, speaksSql));
   if (!way.notes.empty())
     throw Error(Failure::Invalid, "Give `database`, to be sure where this writes. {}", join(way.notes, " "));
   // Even one that fails may have happened, and any source may show what it changed.
@@ -83,7 +123,8 @@ std::string writeSql(const Invocation& invocation) {
     if (invocation.cache)
       invocation.cache->discardAll();
   });
-  std::optional<std::int64_t> affected = way.source->write(invocation.text("sql"), invocation.call);
+  std::optional<std::int64_t> affected =
+      way.source->write(placed ? placed->statement : invocation.text("sql"), invocation.call);
   return toJson(json::object{{"database", way.source->name()},
                              {"affected_rows", affected ? json::value(*affected) : json::value()}});
 }

@@ -13,6 +13,9 @@ class SharedCache;
 namespace context {
 class Finder;
 } // namespace context
+namespace federation {
+class Federation;
+} // namespace federation
 
 struct Parameter {
   enum class Type {
@@ -40,6 +43,7 @@ struct Invocation {
   Corrections& corrections;
   Popularity& popularity;
   context::Finder& finder;
+  federation::Federation& federation;
   const json::object& arguments;
   const Call& call;
   SharedCache* cache; ///< Null without Valkey.

@@ -35,6 +35,9 @@ std::vector<ToolDefinition> define(const Sources& sources) {
       continue;
     definitions.push_back({tool->name, replaceAll(tool->description, "{dialects}", join(dialects, ", ")),
                            inputSchemaOf(*tool), tool->readOnly, tool->destructive});
+    if (tool == &runSqlTool && (sources.all().size() > 1 || mayGrow))
+      definitions.back().description +=
+          " To join sources, MongoDB too, name each table source.table and write DuckDB SQL.";
   }
   return definitions;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "context/finder.h"
+#include "federation/federation.h"
 #include "tools/tool.h"
 #include "tools/toolbox.h"
 
@@ -28,8 +29,8 @@ public:
   /// The one way in for a tool, so that no message leaves with a secret in it.
   auto invoke(const json::object& arguments, const Call& call, const auto& operation) {
     try {
-      return operation(Invocation{sources, profiles, dbtProjects, corrections, popularity, finder, arguments,
-                                  call, replicated_.cache.get()});
+      return operation(Invocation{sources, profiles, dbtProjects, corrections, popularity, finder, federation,
+                                  arguments, call, replicated_.cache.get()});
     } catch (const Error& error) {
       throw Error(error.failure(), "{}", settings_.redact(error.what()));
     }
@@ -45,6 +46,7 @@ public:
   Passages passages{sources, profiles, embeddings};
   context::Finder finder{settings_,
                          {profiles, dbtProjects, index, corrections, popularity, passages, embeddings}};
+  federation::Federation federation{settings_};
   std::vector<ToolDefinition> definitions;
 };
 

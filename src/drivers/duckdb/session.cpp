@@ -42,8 +42,9 @@ Result Session::start(const Statement& statement) const {
   return make<Result>(DUCKDB(statement_execute), get(), statement.get(), nullptr, nullptr, idx_t{0});
 }
 
-void Session::stream(const Statement& statement, RowSink& rows) const {
+void Session::stream(const Statement& statement, RowSink& rows, const std::function<void()>& enough) const {
   Result result = start(statement);
+  AtExit done(enough);
   // A PIVOT's columns are known only once it has begun.
   auto chunk = make<Chunk>(DUCKDB(result_fetch_chunk), result.get());
   rows.describe(columnsOf(result));

@@ -4,6 +4,8 @@
 #include "drivers/collected_rows.h"
 #include "drivers/duckdb/api.h"
 
+#include <functional>
+
 namespace dbmcp::duckdb {
 
 class Session {
@@ -13,7 +15,8 @@ public:
   duckdb_v2_connection_handle get() const { return connection_.get(); }
 
   std::vector<Statement> parse(std::string_view text) const;
-  void stream(const Statement& statement, RowSink& rows) const;
+  /// `enough` is called once no more rows are wanted, before DuckDB waits for its threads.
+  void stream(const Statement& statement, RowSink& rows, const std::function<void()>& enough = [] {}) const;
   /// Runs it to its end, and returns the rows changed.
   std::int64_t drain(const Statement& statement) const;
 

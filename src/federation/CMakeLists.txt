@@ -1,0 +1,1 @@
+dbmcp_library(federation query duckdb_driver)

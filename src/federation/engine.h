@@ -1,0 +1,83 @@
+// The DuckDB that joins: locked like any other, with no data of its own and a way to read remote tables.
+#pragma once
+
+#include "drivers/duckdb/locked_instance.h"
+#include "federation/supply.h"
+#include "guard/guard.h"
+
+namespace dbmcp::federation {
+
+class Run;
+
+/// Any number of runs share one, and its memory limit.
+class Engine {
+public:
+  /// Both must outlive it.
+  Engine(const Settings& settings, AlarmClock& clock);
+
+private:
+  friend class Run;
+
+  SourceSettings source_;
+  duckdb::LockedInstance instance_;
+
+  /// The table function belongs to the instance, and finds its run by its argument.
+  std::mutex mutex_;
+  std::map<std::int64_t, Run*> runs_;
+  std::int64_t lastReference_ = 0;
+};
+
+/// The end of a run in which a value did not fit its column's type.
+class Misfit : public Error {
+public:
+  Misfit(RemoteTable& table, const Leg& leg, std::shared_ptr<const Batch> batch);
+
+  /// Once no run is using the table.
+  void widen() const;
+
+private:
+  RemoteTable* table_;
+  std::vector<std::size_t> columns_;
+  std::shared_ptr<const Batch> batch_;
+};
+
+/// One try at a query, on one thread. DuckDB's own threads call back into it.
+class Run {
+public:
+  /// All of them must outlive it. It ends when the call is stopped.
+  Run(Engine& engine, RemoteTables& tables, const Settings& settings, const Call& call);
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+  ~Run();
+
+  /// Has DuckDB judge and plan the query, and starts its legs.
+  void prepare(const ApprovedQuery& query, Fetch fetch);
+  void stream(RowSink& rows);
+  /// From any thread. One that comes too early is lost.
+  void interrupt() const { session_.interrupt(); }
+
+  const References& references() const { return references_; }
+  Legs& legs() { return legs_; }
+
+private:
+  friend class Engine;
+  struct Callbacks;
+
+  /// Throws what a callback did, in place of the error that DuckDB made of it.
+  void explaining(const std::function<void()>& work);
+
+  Engine& engine_;
+  RemoteTables& tables_;
+  Legs legs_;
+
+  std::mutex mutex_; ///< For the three below, in callbacks.
+  References references_;
+  /// The references of the plan, which the statement meets in the same order when it is bound to be run.
+  std::deque<std::int64_t> expected_;
+  std::exception_ptr failure_;
+
+  duckdb::Session session_;
+  duckdb::Statement statement_;
+};
+
+} // namespace dbmcp::federation

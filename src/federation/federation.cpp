@@ -1,0 +1,278 @@
+#include "federation/federation.h"
+
+#include "federation/engine.h"
+#include "federation/requests.h"
+#include "federation/resolution.h"
+#include "guard/rules.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace dbmcp::federation {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Each has at least one column wider than the last.
+constexpr int mostRuns = 30;
+/// Longer than a source is given to confirm that it has stopped.
+constexpr auto grace = 4s;
+constexpr std::string_view dialectMember = R"("dialect":"DuckDB",)";
+
+ApprovedQuery approve(std::string_view text) {
+  static const Permissions none;
+  ApprovedQuery query = Guard::approveQuery(text, sql::dialectOf(sql::Language::DuckDB), {none});
+  for (const sql::TableReference& table : query.statement().outline.tables)
+    if (table.kind == sql::TableReference::Kind::Function &&
+        !duckdbRules.pureTableFunctions.contains(table.name.back()))
+      throw Error(
+          Failure::Refused,
+          "Refused: a query across sources reads only their tables, and not {}(). Add a file as a source.",
+          table.name.back());
+  return query;
+}
+
+void addMixtures(const std::string& name, const ColumnType& type, std::vector<std::string>& sentences) {
+  if (!type.mixture.empty())
+    sentences.push_back(
+        fmt::format("{} holds {}, so it is read as VARCHAR, and is compared and sorted as text. Use "
+                    "TRY_CAST for the values that have another type.",
+                    name, type.mixture));
+  for (const ColumnType& part : type.parts)
+    addMixtures(part.name.empty() ? name : name + '.' + part.name, part, sentences);
+}
+
+/// Ends a query when its time is up or its caller cancels.
+class Watch {
+public:
+  Watch(AlarmClock& clock, std::chrono::milliseconds limit, const Call& call)
+      : limit_(limit), call_(call), inner_{.caller = call.caller, .stop = stop_.get_token()},
+        alarm_(clock, limit, [this](const std::stop_token& dismissed) { intervene(dismissed); }),
+        onCancel_(call.stop, [this] { alarm_.ring(); }) {}
+
+  /// For the work that it watches.
+  const Call& call() const { return inner_; }
+
+  /// Null before the run is destroyed.
+  void follow(const Run* run) {
+    std::scoped_lock lock(mutex_);
+    run_ = run;
+  }
+
+  Error stopped() const {
+    if (call_.stop.stop_requested())
+      return {Failure::Cancelled, "The query was cancelled, in every source."};
+    return {Failure::Timeout,
+            "The query timed out after {} s (--timeout), and was stopped in every source. Filter each "
+            "table: EXPLAIN shows what its source is asked.",
+            std::chrono::duration<double>(limit_).count()};
+  }
+
+private:
+  void intervene(const std::stop_token& dismissed) {
+    stop_.request_stop();
+    bool abandoned = !call_.abandon;
+    for (Clock::time_point giveUp = Clock::now() + grace; sleepFor(20ms, dismissed);) {
+      if (std::scoped_lock lock(mutex_); run_)
+        run_->interrupt();
+      if (Clock::now() > giveUp && !std::exchange(abandoned, true))
+        call_.abandon(
+            {stopped().failure(), "The query was given up. A source may still be running its part."});
+    }
+  }
+
+  std::chrono::milliseconds limit_;
+  const Call& call_;
+  std::stop_source stop_;
+  Call inner_;
+  std::mutex mutex_;
+  const Run* run_ = nullptr;
+  Alarm alarm_;
+  std::stop_callback<std::function<void()>> onCancel_;
+};
+
+/// One statement, from its text to its result.
+class Query {
+public:
+  Query(const ApprovedQuery& written, const Scope& scope, const Caps& caps,
+        const Federation::Annotator& annotate)
+      : written_(written.text()), scope_(scope), caps_(caps), annotate_(annotate),
+        resolution_(written.statement(), scope) {
+    caps_.bytes -= dialectMember.size();
+    sql::Statement statement(resolution_.text, *written.statement().dialect);
+    if (!statement.verb().is("explain"))
+      return;
+    explained_ = true;
+    caps_.cell = std::max(caps_.cell, std::min<std::size_t>(caps_.bytes / 8, 4000));
+    std::size_t first = statement.outline.verbs.at(1);
+    while (statement.tokens[first - 1].is('('))
+      --first;
+    fetch_ = std::ranges::any_of(statement.tokens | std::views::take(first),
+                                 [](const sql::Token& token) { return token.isAny("analyze analyse"); })
+                 ? Fetch::Everything
+                 : Fetch::KeysOnly;
+    resolution_.text = std::string(statement.tokens[first].text.begin(), statement.text.end());
+  }
+
+  std::string answer(Engine& engine, Watch& watch, std::int64_t& rows) {
+    ApprovedQuery query = approve(resolution_.text);
+    for (int runs = 1;; ++runs) {
+      try {
+        Run run(engine, resolution_.tables, scope_.sources.settings(), scope_.call);
+        watch.follow(&run);
+        AtExit forget([&] { watch.follow(nullptr); });
+        run.prepare(query, fetch_);
+        return resultOf(run, rows);
+      } catch (const Misfit& misfit) {
+        if (runs >= mostRuns)
+          throw;
+        misfit.widen();
+      } catch (const UnknownName& unknown) {
+        if (unknown.failure() != Failure::UnknownColumn)
+          throw;
+        if (runs >= mostRuns || !resolution_.findField(unknown.name(), scope_))
+          throw Error(unknown.failure(), "{}{}", unknown.what(), columnsNear(unknown.name()));
+      } catch (const Error& error) {
+        if (!std::string_view(error.what()).starts_with("DuckDB error"))
+          throw;
+        throw Error(error.failure(), "{}\n{}", abbreviate(error.what(), 2000), adviceOn(error));
+      }
+    }
+  }
+
+private:
+  std::string resultOf(Run& run, std::int64_t& rows) const {
+    ResultEncoder result(caps_);
+    if (explained_)
+      explain(run, result);
+    else
+      run.stream(result);
+    if (scope_.call.stop.stop_requested())
+      throw Error(Failure::Cancelled, "The query was interrupted.");
+    std::vector<std::string> notes = resolution_.notes;
+    std::vector<std::string> warnings;
+    for (const Reference& reference : std::views::values(run.references())) {
+      const RemoteTable& table = *reference.table;
+      for (std::size_t column : reference.columns)
+        addMixtures(table.name + '.' + table.columns[column].name, table.columns[column].type, warnings);
+      if (table.source && !reference.columns.empty())
+        notes.append_range(annotate_(requestFor(table, reference.columns, {}), *table.source));
+    }
+    for (const std::string& warning : std::set(warnings.begin(), warnings.end()))
+      result.warn("mixed_types", warning);
+    std::ranges::sort(notes);
+    notes.erase(std::ranges::unique(notes).begin(), notes.end());
+    std::string text = result.finish(notes);
+    rows = static_cast<std::int64_t>(result.rowCount());
+    return std::move(text.insert(1, dialectMember));
+  }
+
+  void explain(Run& run, RowSink& result) const {
+    auto put = [&](const RemoteTable& table, std::string_view request, std::optional<std::size_t> rows) {
+      if (!table.source || !result.beginRow())
+        return;
+      result.text(table.source->name());
+      result.text(table.name);
+      result.text(request);
+      if (rows)
+        result.integer(static_cast<std::int64_t>(*rows));
+      else
+        result.null();
+      result.endRow();
+    };
+    result.describe(
+        {{"source", "VARCHAR"}, {"table", "VARCHAR"}, {"request", "VARCHAR"}, {"rows", "BIGINT"}});
+    if (fetch_ == Fetch::KeysOnly) {
+      for (const Reference& reference : std::views::values(run.references()))
+        if (!reference.columns.empty())
+          put(*reference.table, reference.request(), std::nullopt);
+      return;
+    }
+    BatchWriter discarded([](const Batch&) {});
+    run.stream(discarded);
+    for (auto [leg, rows] : run.legs().all())
+      put(leg->table, leg->request, rows);
+  }
+
+  std::string columnsNear(std::string_view name) const {
+    std::vector<std::string> all;
+    std::string listing;
+    for (const RemoteTable& table : std::views::values(resolution_.tables)) {
+      std::vector<std::string> names;
+      for (const RemoteColumn& column : table.columns)
+        names.push_back(sql::spell(column.name, sql::dialectOf(sql::Language::DuckDB)));
+      listing += fmt::format("\n{} has: {}.", table.name, abbreviate(join(names, ", "), 600));
+      all.append_range(names);
+    }
+    return didYouMean(name, std::ranges::to<std::vector>(std::set(all.begin(), all.end()))) +
+           abbreviate(listing, 2400);
+  }
+
+  std::string adviceOn(const Error& error) const {
+    if (std::string_view(error.what()).contains("Out of Memory"))
+      return "Queries across sources share the memory that --federation-memory gives, and this step cannot "
+             "go to disk.";
+    std::vector<std::string> sentences{"A query across sources is in DuckDB's dialect."};
+    for (const RemoteTable& table : std::views::values(resolution_.tables))
+      for (const RemoteColumn& column : table.columns)
+        if (containsWord(written_, column.name))
+          addMixtures(table.name + '.' + column.name, column.type, sentences);
+    return join(sentences, " ");
+  }
+
+  std::string_view written_;
+  const Scope& scope_;
+  Caps caps_;
+  const Federation::Annotator& annotate_;
+  Resolution resolution_;
+  bool explained_ = false;
+  Fetch fetch_ = Fetch::Everything;
+};
+
+} // namespace
+
+Federation::Federation(const Settings& settings) : settings_(settings) {}
+
+Federation::~Federation() = default;
+
+std::shared_ptr<Engine> Federation::engine() {
+  std::scoped_lock lock(mutex_);
+  if (!engine_)
+    engine_ = std::make_shared<Engine>(settings_, clock_);
+  return engine_;
+}
+
+std::string Federation::read(std::string_view statement, const Scope& scope, const Caps& caps,
+                             const Annotator& annotate) {
+  std::string text = settings_.redact(statement.substr(0, sql::maxStatementBytes));
+  AuditLog::Entry entry{.caller = scope.call.caller.name,
+                        .role = scope.call.caller.role,
+                        .source = "(federated)",
+                        .statement = text,
+                        .outcome = "ok"};
+  auto record = [&, start = Clock::now()] {
+    entry.duration = Clock::now() - start;
+    scope.sources.audit().record(entry);
+  };
+  Watch watch(clock_, settings_.timeout, scope.call);
+  try {
+    Scope watched{scope.sources, scope.chosen, watch.call()};
+    std::string result =
+        Query(approve(statement), watched, caps, annotate).answer(*engine(), watch, entry.rows);
+    record();
+    return result;
+  } catch (const Error& caught) {
+    Error error = watch.call().stop.stop_requested() ? watch.stopped() : Error(caught);
+    std::string message = settings_.redact(error.what());
+    entry.outcome = nameOf(error.failure());
+    entry.error = message;
+    record();
+    if (error.failure() == Failure::Disconnected && message.starts_with("DuckDB error")) {
+      std::scoped_lock lock(mutex_);
+      engine_.reset();
+    }
+    throw Error(error.failure(), "{}", message);
+  }
+}
+
+} // namespace dbmcp::federation

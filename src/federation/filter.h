@@ -1,0 +1,26 @@
+// Which rows of a table a query can have any use for. A source may send more, since DuckDB filters again.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace dbmcp::federation {
+
+/// By default, every row.
+struct Filter {
+  enum class Test { All, Any, In, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual, IsNull, IsNotNull };
+
+  Test test = Test::All;
+  std::size_t column = 0;
+  /// None is null. Only In has other than one; with none, it passes no row.
+  std::vector<std::string> values;
+  std::vector<Filter> parts; ///< Of All and Any.
+
+  bool operator==(const Filter&) const = default;
+
+  bool isCompound() const { return test == Test::All || test == Test::Any; }
+  bool isUpperBound() const { return test == Test::Less || test == Test::LessOrEqual; }
+  bool isLowerBound() const { return test == Test::Greater || test == Test::GreaterOrEqual; }
+};
+
+} // namespace dbmcp::federation

@@ -1,0 +1,218 @@
+#include "federation/names.h"
+
+#include <algorithm>
+
+namespace dbmcp::federation {
+namespace {
+
+using namespace std::chrono_literals;
+using sql::Language;
+
+constexpr std::string_view informationSchema = "information_schema";
+
+bool speaks(const Source& source, Language language) { return source.dialect().language == language; }
+
+const sql::Dialect& duckdbDialect() { return sql::dialectOf(Language::DuckDB); }
+
+/// Whether `name`, quoted or not, stands before a dot.
+bool qualifies(std::string_view name, std::string_view text) {
+  for (std::size_t dot = text.find('.'); dot != std::string_view::npos; dot = text.find('.', dot + 1)) {
+    std::string_view before = text.substr(0, text.substr(0, dot).find_last_not_of("\"`] \t\r\n") + 1);
+    if (before.size() >= name.size() && equalsIgnoringCase(before.substr(before.size() - name.size()), name))
+      return true;
+  }
+  return false;
+}
+
+std::vector<const Table*> matching(const Sighting& sighting, std::span<const std::string> name) {
+  return sighting.schema ? sighting.schema->catalog().matching(name) : std::vector<const Table*>();
+}
+
+std::string fullName(const Source& source, const Table& table) {
+  return sql::spell(source.name(), duckdbDialect()) + '.' + sql::spell(table.path, duckdbDialect());
+}
+
+/// Decides between the two readings of a name that begins with the source `named`. `settled` is the source
+/// whose schemas come first, if any.
+void read(Mention& mention, Source& named, const Source* settled, const Scope& scope) {
+  std::span<const std::string> rest = std::span(mention.name()).subspan(1);
+  Source* asked = &named;
+  Sighting own = survey({&asked, 1}, scope.call, 1s).front();
+  if (matching(own, rest).empty() && !own.trouble)
+    own = survey({&asked, 1}, scope.call).front();
+  std::vector<const Table*> found = matching(own, rest);
+  const Table* inSource =
+      found.size() == 1 || (!found.empty() && own.schema->catalog().onSearchPath(found[0]->path)) ? found[0]
+                                                                                                  : nullptr;
+
+  bool inSchema = false;
+  for (const Sighting& other :
+       survey(settled ? std::span(&scope.chosen, 1) : scope.sources.all(), scope.call, 1s))
+    for (const Table* table : matching(other, mention.name())) {
+      inSchema = true;
+      if (inSource && !settled && (other.source != &named || table->path != inSource->path))
+        throw Error(Failure::Invalid,
+                    "'{}' is ambiguous: '{}' is both a source and a schema of the source '{}'. Write {} for "
+                    "the source's table, or {} for the schema's.",
+                    join(mention.name(), "."), named.name(), other.source->name(), fullName(named, *inSource),
+                    fullName(*other.source, *table));
+    }
+  if (inSchema) {
+    mention.source = inSource && !settled ? &named : nullptr;
+  } else if (inSource || rest.size() > 1 || !scope.implied() ||
+             own.trouble) { // Else a schema that is not listed.
+    mention.source = &named;
+    mention.prefixed = true;
+  }
+}
+
+bool hasOwnListing(const Scope& scope) {
+  const Source* source = scope.implied();
+  return source && !speaks(*source, Language::SQLite) && !speaks(*source, Language::MongoDB);
+}
+
+/// The statement in whichever dialect of the sources that it mentions shows the most of them.
+std::optional<sql::Statement> lexed(std::string_view text, const Scope& scope) {
+  std::vector<const sql::Dialect*> dialects;
+  for (const Source* source : scope.sources.all())
+    if (qualifies(source->name(), text))
+      dialects.push_back(speaks(*source, Language::MongoDB) ? &duckdbDialect() : &source->dialect());
+  if (dialects.empty() && !qualifies(informationSchema, text))
+    return std::nullopt;
+  dialects.push_back(&duckdbDialect());
+  std::optional<sql::Statement> best;
+  std::ptrdiff_t most = 0;
+  std::size_t failures = 0;
+  for (const sql::Dialect* dialect : dialects) {
+    try {
+      sql::Statement statement(text, *dialect);
+      auto count = std::ranges::count_if(statement.outline.tables, [&](const sql::TableReference& table) {
+        return table.name.size() > 1 &&
+               (scope.sourceNamed(table.name[0]) || equalsIgnoringCase(table.name[0], informationSchema));
+      });
+      if (count > most) {
+        most = count;
+        best = std::move(statement);
+      }
+    } catch (const Error&) {
+      if (++failures == dialects.size() && !scope.implied())
+        throw;
+    }
+  }
+  return best;
+}
+
+bool liesIn(Source& source, const Mention& mention, const Scope& scope) {
+  if (mention.source || scope.chosen)
+    return (mention.source ? mention.source : scope.chosen) == &source;
+  std::vector<Source*> holders = holdersOf(mention.name(), scope);
+  return holders.empty() || std::ranges::contains(holders, &source);
+}
+
+} // namespace
+
+Source* Scope::sourceNamed(std::string_view name) const {
+  auto found = std::ranges::find_if(
+      sources.all(), [&](const Source* source) { return equalsIgnoringCase(source->name(), name); });
+  return found == sources.all().end() ? nullptr : *found;
+}
+
+Source* Scope::implied() const {
+  return chosen || sources.all().size() != 1 ? chosen : sources.all().front();
+}
+
+std::vector<Mention> mentionsIn(const sql::Statement& statement, const Scope& scope) {
+  auto readAll = [&](const Source* settled) {
+    std::vector<Mention> mentions;
+    for (const sql::TableReference& table : statement.outline.tables) {
+      if (table.kind != sql::TableReference::Kind::Table || table.name.empty())
+        continue;
+      Mention& mention = mentions.emplace_back(&table);
+      if (table.name.size() == 2 && equalsIgnoringCase(table.name[0], informationSchema))
+        mention.listing = !hasOwnListing(scope);
+      else if (Source* named = table.name.size() > 1 ? scope.sourceNamed(table.name[0]) : nullptr)
+        read(mention, *named, settled, scope);
+    }
+    return mentions;
+  };
+  // `database` settles a name only in a statement that names no other source.
+  std::vector<Mention> mentions = readAll(scope.chosen);
+  auto leaves = [&](const Mention& mention) { return mention.source && mention.source != scope.chosen; };
+  return scope.chosen && std::ranges::any_of(mentions, leaves) ? readAll(nullptr) : mentions;
+}
+
+std::vector<Source*> holdersOf(const NameParts& name, const Scope& scope) {
+  std::vector<Source*> holders;
+  for (const Sighting& sighting : survey(scope.sources.all(), scope.call, 1s))
+    if (!matching(sighting, name).empty())
+      holders.push_back(sighting.source);
+  return holders;
+}
+
+std::size_t Rewriting::startOf(const Mention& mention) const {
+  std::size_t first = mention.reference->firstToken;
+  return statement_.tokens[first + 1].is(':') ? first + 2 : first;
+}
+
+std::vector<std::size_t> Rewriting::qualifiersOf(const Mention& mention) const {
+  const sql::Tokens& t = statement_.tokens;
+  auto startsTable = [&](std::size_t i) {
+    return std::ranges::contains(statement_.outline.tables, i, &sql::TableReference::firstToken);
+  };
+  std::vector<std::size_t> found;
+  for (std::size_t first = 0; first < t.size(); ++first) {
+    std::size_t i = first;
+    for (const std::string& part : mention.name())
+      i += t[i].isName() && t[i + 1].is('.') && equalsIgnoringCase(t[i].value(), part) ? 2 : 0;
+    if (i == first + 2 * mention.name().size() && !t[first - 1].is('.') && !startsTable(first))
+      found.push_back(first);
+  }
+  return found;
+}
+
+std::string Rewriting::text() const {
+  const sql::Tokens& t = statement_.tokens;
+  std::string text;
+  const char* copied = std::to_address(statement_.text.begin());
+  for (const auto& [first, edit] : edits_) {
+    if (std::to_address(t[first].text.begin()) < copied)
+      continue;
+    text.append(copied, std::to_address(t[first].text.begin())).append(edit.second);
+    copied = std::to_address(t[edit.first - 1].text.end());
+  }
+  return text.append(copied, std::to_address(statement_.text.end()));
+}
+
+std::optional<Placement> place(std::string_view statement, const Scope& scope) {
+  std::optional<sql::Statement> tokens = lexed(statement, scope);
+  if (!tokens)
+    return std::nullopt;
+  std::vector<Mention> mentions = mentionsIn(*tokens, scope);
+  if (std::ranges::any_of(mentions, &Mention::listing))
+    return Placement{};
+  auto named =
+      std::ranges::find_if(mentions, [](const Mention& mention) { return mention.source != nullptr; });
+  if (named == mentions.end())
+    return std::nullopt;
+  Source& source = *named->source;
+  if (speaks(source, Language::MongoDB) ||
+      !std::ranges::all_of(mentions, [&](const Mention& mention) { return liesIn(source, mention, scope); }))
+    return Placement{};
+
+  Rewriting rewriting(*tokens);
+  for (const Mention& mention : mentions) {
+    if (!mention.prefixed)
+      continue;
+    std::vector<std::size_t> starts = rewriting.qualifiersOf(mention);
+    starts.push_back(rewriting.startOf(mention));
+    for (std::size_t start : starts) // A quoted name may touch the keyword before it.
+      rewriting.replace(start, start + 2,
+                        tokens->tokens[start - 1].text.end() == tokens->tokens[start].text.begin() &&
+                                tokens->tokens[start - 1].isName()
+                            ? " "
+                            : "");
+  }
+  return Placement{&source, rewriting.text()};
+}
+
+} // namespace dbmcp::federation

@@ -1,0 +1,68 @@
+// What the names of tables in a statement mean, when they may begin with a source's.
+#pragma once
+
+#include "query/sources.h"
+#include "sql/outline.h"
+
+namespace dbmcp::federation {
+
+/// Where names are looked up. All of it must outlive what it is given to.
+struct Scope {
+  Sources& sources;
+  Source* chosen; ///< The call's `database`, or null.
+  const Call& call;
+
+  /// Null if there is none. Ignores case.
+  Source* sourceNamed(std::string_view name) const;
+  /// The chosen source, or else the only one.
+  Source* implied() const;
+};
+
+struct Mention {
+  const sql::TableReference* reference;
+  Source* source = nullptr; ///< Null unless the name says.
+  bool prefixed = false;    ///< Its first part names the source, and means nothing to the engine.
+  bool listing = false;     ///< It is a table of our own INFORMATION_SCHEMA.
+
+  const NameParts& name() const { return reference->name; }
+  std::span<const std::string> nameInSource() const { return std::span(name()).subspan(prefixed ? 1 : 0); }
+};
+
+/// The tables of a statement, which must outlive them. Throws if a name could begin with either a source or
+/// a schema.
+std::vector<Mention> mentionsIn(const sql::Statement& statement, const Scope& scope);
+
+/// The sources that have a table of that name.
+std::vector<Source*> holdersOf(const NameParts& name, const Scope& scope);
+
+/// A statement with some of its tokens replaced.
+class Rewriting {
+public:
+  explicit Rewriting(const sql::Statement& statement) : statement_(statement) {}
+
+  /// The first token of a mention's name.
+  std::size_t startOf(const Mention& mention) const;
+  /// The first token of each place where its whole name qualifies a column.
+  std::vector<std::size_t> qualifiersOf(const Mention& mention) const;
+
+  /// Puts `text` for the tokens from `first` up to `end`.
+  void replace(std::size_t first, std::size_t end, std::string text) {
+    edits_[first] = {end, std::move(text)};
+  }
+  std::string text() const;
+
+private:
+  const sql::Statement& statement_;
+  std::map<std::size_t, std::pair<std::size_t, std::string>> edits_;
+};
+
+struct Placement {
+  Source* source;        ///< Null if the statement is federated.
+  std::string statement; ///< As the source is to get it.
+};
+
+/// Where a statement runs, if its names say. For one that has no source's name before a dot, that is known
+/// without so much as lexing it.
+std::optional<Placement> place(std::string_view statement, const Scope& scope);
+
+} // namespace dbmcp::federation

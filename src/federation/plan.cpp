@@ -1,0 +1,197 @@
+#include "federation/plan.h"
+
+#include "base/error.h"
+#include "base/json.h"
+#include "sql/words.h"
+
+#include <ranges>
+
+namespace dbmcp::federation {
+namespace {
+
+/// Where a column of an operator's output comes from: each of its values is one of that column's, or null.
+struct Origin {
+  Plan::Column column;
+  /// Leaving rows out of the table by this column takes the rows with those values out of here, and changes
+  /// no others.
+  bool prunable;
+};
+
+/// Operators name their children's columns by position.
+struct Output {
+  std::vector<std::optional<Origin>> columns;
+  bool whole = true; ///< If not, an unknown number of columns follow.
+
+  std::optional<Origin> at(std::size_t index) const {
+    return index < columns.size() ? columns[index] : std::nullopt;
+  }
+
+  Output& fix() {
+    for (std::optional<Origin>& origin : columns)
+      if (origin)
+        origin->prunable = false;
+    return *this;
+  }
+};
+
+struct JoinType {
+  std::string_view name;
+  bool keepsLeft; ///< A left row matters even if nothing matches it.
+  bool keepsRight;
+  bool showsLeft;
+  bool showsRight;
+};
+
+/// Not MARK, to which a null key matters.
+constexpr auto joinTypes = std::to_array<JoinType>({
+    {"INNER", false, false, true, true},
+    {"LEFT", true, false, true, true},
+    {"RIGHT", false, true, true, true},
+    {"SEMI", false, false, true, false},
+    {"ANTI", true, false, true, false},
+    {"RIGHT_SEMI", false, false, false, true},
+    {"RIGHT_ANTI", false, true, false, true},
+});
+
+std::span<const json::value> listAt(const json::object& node, std::string_view key) {
+  const json::array* list = arrayAt(node, key);
+  return list ? std::span(list->data(), list->size()) : std::span<const json::value>();
+}
+
+std::string_view typeOf(const json::object& node) { return stringAt(node, "type").value_or(""); }
+
+/// Of a type that holds exact numbers.
+std::optional<std::int64_t> scaleOf(const json::value& type) {
+  constexpr sql::Words integers = "integer bigint hugeint";
+  std::string_view id = type.at("id").as_string();
+  if (id == "DECIMAL")
+    return integerAt(type.at("type_info").as_object(), "scale").value_or(0);
+  return integers.contains(id) ? std::optional(0) : std::nullopt;
+}
+
+std::optional<Origin> originOf(const json::object& expression, const Output& input) {
+  if (typeOf(expression) == "BOUND_REF")
+    return input.at(static_cast<std::size_t>(integerAt(expression, "index").value_or(0)));
+  if (typeOf(expression) != "OPERATOR_CAST")
+    return std::nullopt;
+  const json::object& operand = listAt(expression, "children")[0].as_object();
+  if (typeOf(operand) != "BOUND_REF")
+    return std::nullopt;
+  std::optional from = scaleOf(operand.at("return_type"));
+  return from && scaleOf(expression.at("return_type")) >= from ? originOf(operand, input) : std::nullopt;
+}
+
+Output evaluated(std::span<const json::value> expressions, const Output& input) {
+  Output output;
+  for (const json::value& expression : expressions)
+    output.columns.push_back(originOf(expression.as_object(), input));
+  return output;
+}
+
+/// An empty map keeps every column.
+Output projected(const Output& input, std::span<const json::value> map) {
+  Output output;
+  for (const json::value& index : map)
+    output.columns.push_back(input.at(index.to_number<std::size_t>()));
+  return map.empty() ? input : output;
+}
+
+class Walker {
+public:
+  explicit Walker(Plan& plan) : plan_(plan) {}
+
+  Output walk(const json::object& node) {
+    std::vector<Output> inputs;
+    for (const json::value& child : listAt(node, "children"))
+      inputs.push_back(walk(child.as_object()));
+    std::string_view type = typeOf(node);
+    if (type == "LOGICAL_GET")
+      return scan(node);
+    if (type == "LOGICAL_PROJECTION")
+      return evaluated(listAt(node, "expressions"), inputs.at(0));
+    if (type == "LOGICAL_FILTER")
+      return projected(inputs.at(0), listAt(node, "projection_map"));
+    if (type == "LOGICAL_COMPARISON_JOIN")
+      return join(node, inputs.at(0), inputs.at(1));
+    if (type == "LOGICAL_LIMIT" || type == "LOGICAL_TOP_N")
+      return listAt(node, "projection_map").empty() ? inputs.at(0).fix() : Output{.whole = false};
+    if (type != "LOGICAL_AGGREGATE_AND_GROUP_BY" || listAt(node, "grouping_sets").size() > 1)
+      return {.whole = false};
+    Output groups = evaluated(listAt(node, "groups"), inputs.at(0));
+    groups.columns.resize(groups.columns.size() + listAt(node, "expressions").size() +
+                          listAt(node, "grouping_functions").size());
+    return groups;
+  }
+
+  /// One request serves every scan of a reference, so keys that suit one of them will not do.
+  bool isScannedOnce(std::int64_t reference) const { return scans_.count(reference) == 1; }
+
+private:
+  Output scan(const json::object& node) {
+    if (node.at("qname").at("path").as_array().back().as_string() != scanFunction)
+      return {.whole = false};
+    std::int64_t reference = node.at("parameters").at(0).at("value").as_int64();
+    scans_.insert(reference);
+    std::set<std::size_t>& wanted = plan_.columns[reference];
+    Output output;
+    for (const json::value& column : listAt(node, "column_indexes")) {
+      auto index = column.at("index").to_number<std::size_t>();
+      wanted.insert(index);
+      output.columns.emplace_back(Origin{{reference, index}, true});
+    }
+    return projected(output, listAt(node, "projection_ids"));
+  }
+
+  Output join(const json::object& node, Output& left, Output& right) {
+    std::string_view name = stringAt(node, "join_type").value_or("");
+    const auto* type = std::ranges::find(joinTypes, name, &JoinType::name);
+    if (type == joinTypes.end())
+      return {name == "MARK" ? projected(left, listAt(node, "left_projection_map")).columns
+                             : Output().columns,
+              false};
+    for (const json::value& each : listAt(node, "conditions"))
+      if (const json::object& condition = each.as_object();
+          stringAt(condition, "comparison") == "COMPARE_EQUAL") {
+        std::optional<Origin> ofLeft = originOf(condition.at("left").as_object(), left);
+        std::optional<Origin> ofRight = originOf(condition.at("right").as_object(), right);
+        if (ofLeft && ofRight && ofRight->prunable && !type->keepsRight)
+          plan_.links.push_back({ofLeft->column, ofRight->column});
+        if (ofLeft && ofRight && ofLeft->prunable && !type->keepsLeft)
+          plan_.links.push_back({ofRight->column, ofLeft->column});
+      }
+    // A row left out of one side of an outer join would bring in a row with nulls.
+    if (type->keepsLeft)
+      right.fix();
+    if (type->keepsRight)
+      left.fix();
+    Output output = type->showsLeft ? projected(left, listAt(node, "left_projection_map")) : Output();
+    if (type->showsRight && output.whole) {
+      Output rest = projected(right, listAt(node, "right_projection_map"));
+      output.columns.append_range(rest.columns);
+      output.whole = rest.whole;
+    }
+    return output;
+  }
+
+  Plan& plan_;
+  std::multiset<std::int64_t> scans_;
+};
+
+} // namespace
+
+Plan::Plan(std::string_view serialized) {
+  json::value document;
+  try {
+    document = parseJson(serialized, "The plan");
+  } catch (const Error&) { // It is nested too deeply. The query can run without.
+    return;
+  }
+  Walker walker(*this);
+  for (const json::value& root : listAt(document.as_object(), "plans"))
+    walker.walk(root.as_object());
+  std::erase_if(links, [&](const Link& link) {
+    return !walker.isScannedOnce(link.from.reference) || !walker.isScannedOnce(link.to.reference);
+  });
+}
+
+} // namespace dbmcp::federation

@@ -1,0 +1,34 @@
+// What DuckDB's optimized plan of a query says about its remote tables. Pure.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string_view>
+#include <vector>
+
+namespace dbmcp::federation {
+
+/// The table function that reads a remote table. Its one argument is the number of a reference.
+inline constexpr std::string_view scanFunction = "remote_table";
+
+struct Plan {
+  struct Column {
+    std::int64_t reference;
+    std::size_t index;
+  };
+
+  /// A row of `to` whose value is not among those of `from` cannot change the answer.
+  struct Link {
+    Column from;
+    Column to;
+  };
+
+  /// From the output of json_serialize_plan(). Empty if that is an error.
+  explicit Plan(std::string_view serialized);
+
+  std::map<std::int64_t, std::set<std::size_t>> columns; ///< By reference.
+  std::vector<Link> links;
+};
+
+} // namespace dbmcp::federation

@@ -1,0 +1,130 @@
+#include "federation/predicates.h"
+
+namespace dbmcp::federation {
+namespace {
+
+using namespace duckdb;
+using Expression = duckdb_v2_expression_handle;
+using Test = Filter::Test;
+
+struct Comparison {
+  DUCKDB_V2_EXPRESSION_TYPE type;
+  Test test;
+  Test mirrored;
+};
+
+constexpr auto comparisons = std::to_array<Comparison>({
+    {DUCKDB_V2_EXPRESSION_TYPE_COMPARE_EQUAL, Test::In, Test::In},
+    {DUCKDB_V2_EXPRESSION_TYPE_COMPARE_NOTEQUAL, Test::NotEqual, Test::NotEqual},
+    {DUCKDB_V2_EXPRESSION_TYPE_COMPARE_LESSTHAN, Test::Less, Test::Greater},
+    {DUCKDB_V2_EXPRESSION_TYPE_COMPARE_LESSTHANOREQUALTO, Test::LessOrEqual, Test::GreaterOrEqual},
+    {DUCKDB_V2_EXPRESSION_TYPE_COMPARE_GREATERTHAN, Test::Greater, Test::Less},
+    {DUCKDB_V2_EXPRESSION_TYPE_COMPARE_GREATERTHANOREQUALTO, Test::GreaterOrEqual, Test::LessOrEqual},
+});
+
+/// ClickHouse reads no longer a statement than some 256 KiB.
+constexpr std::size_t mostValues = 1000;
+
+DUCKDB_V2_EXPRESSION_TYPE typeOf(Expression expression) {
+  return get<DUCKDB_V2_EXPRESSION_TYPE>(DUCKDB(expression_get_type), expression);
+}
+
+std::vector<Expression> childrenOf(Expression expression) {
+  std::vector<Expression> children(get<idx_t>(DUCKDB(expression_get_child_count), expression));
+  for (idx_t i = 0; i < children.size(); ++i)
+    children[i] = get<Expression>(DUCKDB(expression_get_child), expression, i);
+  return children;
+}
+
+/// Whether a cast can change no value of the column, even one with more places than have been seen.
+bool keepsValues(const ColumnType& from, std::string_view to) {
+  if (from.isInteger())
+    return to == "BIGINT" || to == "HUGEINT" || to.starts_with("DECIMAL(");
+  if (from.kind != ColumnType::Kind::Decimal || !to.starts_with("DECIMAL("))
+    return false;
+  std::vector<std::string_view> numbers = split(to.substr(0, to.size() - 1).substr(to.find('(') + 1), ',');
+  return parseNumber<int>(numbers.front()) >= from.precision &&
+         parseNumber<int>(trim(numbers.back())) >= from.scale;
+}
+
+class Reader {
+public:
+  Reader(duckdb_v2_table_function_filter_pushdown_info_handle info, const RemoteTable& table)
+      : info_(info), table_(table) {}
+
+  Filter read(Expression predicate) const {
+    std::vector<Expression> children = childrenOf(predicate);
+    std::span<const Expression> rest = std::span(children).subspan(children.empty() ? 0 : 1);
+    DUCKDB_V2_EXPRESSION_TYPE type = typeOf(predicate);
+    if (const auto* found = std::ranges::find(comparisons, type, &Comparison::type);
+        found != comparisons.end())
+      return typeOf(children[0]) == DUCKDB_V2_EXPRESSION_TYPE_VALUE_CONSTANT
+                 ? compare(found->mirrored, children[1], {children.data(), 1})
+                 : compare(found->test, children[0], rest);
+    switch (type) {
+    case DUCKDB_V2_EXPRESSION_TYPE_CONJUNCTION_AND:
+    case DUCKDB_V2_EXPRESSION_TYPE_CONJUNCTION_OR: {
+      Filter compound{type == DUCKDB_V2_EXPRESSION_TYPE_CONJUNCTION_AND ? Test::All : Test::Any};
+      for (Expression child : children)
+        compound.parts.push_back(read(child));
+      return compound;
+    }
+    case DUCKDB_V2_EXPRESSION_TYPE_COMPARE_IN:
+      return rest.size() <= mostValues ? compare(Test::In, children[0], rest) : Filter{};
+    case DUCKDB_V2_EXPRESSION_TYPE_COMPARE_BETWEEN: // Which does not say whether it takes in its ends.
+      return {.parts = {compare(Test::GreaterOrEqual, children[0], rest.first(1)),
+                        compare(Test::LessOrEqual, children[0], rest.last(1))}};
+    case DUCKDB_V2_EXPRESSION_TYPE_OPERATOR_IS_NULL:
+      return compare(Test::IsNull, children[0], {});
+    case DUCKDB_V2_EXPRESSION_TYPE_OPERATOR_IS_NOT_NULL:
+      return compare(Test::IsNotNull, children[0], {});
+    case DUCKDB_V2_EXPRESSION_TYPE_BOUND_COLUMN_REF:
+      return {Test::In, columnOf(predicate), {"true"}};
+    default:
+      return {};
+    }
+  }
+
+private:
+  std::size_t columnOf(Expression reference) const {
+    return get<idx_t>(DUCKDB(table_function_filter_pushdown_get_column_index), info_,
+                      get<idx_t>(DUCKDB(expression_column_ref_get_index), reference));
+  }
+
+  Filter compare(Test test, Expression subject, std::span<const Expression> constants) const {
+    bool cast = !constants.empty() && typeOf(subject) == DUCKDB_V2_EXPRESSION_TYPE_OPERATOR_CAST;
+    Expression reference = cast ? childrenOf(subject)[0] : subject;
+    if (typeOf(reference) != DUCKDB_V2_EXPRESSION_TYPE_BOUND_COLUMN_REF)
+      return {};
+    Filter filter{test, columnOf(reference)};
+    if (cast && !keepsValues(table_.columns.at(filter.column).type,
+                             render(DUCKDB(logical_type_to_text),
+                                    make<Type>(DUCKDB(expression_get_return_type), subject).get())))
+      return {};
+    for (Expression constant : constants) {
+      if (typeOf(constant) != DUCKDB_V2_EXPRESSION_TYPE_VALUE_CONSTANT)
+        return {};
+      auto value = make<Value>(DUCKDB(expression_constant_get_value), constant);
+      if (get<bool>(DUCKDB(value_is_null), value.get()))
+        return {};
+      filter.values.push_back(render(DUCKDB(value_to_string), value.get()));
+    }
+    return filter;
+  }
+
+  duckdb_v2_table_function_filter_pushdown_info_handle info_;
+  const RemoteTable& table_;
+};
+
+} // namespace
+
+std::vector<Filter> offeredFilters(duckdb_v2_table_function_filter_pushdown_info_handle info,
+                                   const RemoteTable& table) {
+  std::vector<Filter> filters(get<idx_t>(DUCKDB(table_function_filter_pushdown_get_filter_count), info));
+  for (idx_t i = 0; i < filters.size(); ++i)
+    filters[i] =
+        Reader(info, table).read(get<Expression>(DUCKDB(table_function_filter_pushdown_get_filter), info, i));
+  return filters;
+}
+
+} // namespace dbmcp::federation

@@ -1,0 +1,49 @@
+// A source's table as DuckDB sees it: only the columns that the caller may see, each with a type of DuckDB's.
+#pragma once
+
+#include "base/json.h"
+#include "federation/column_type.h"
+#include "query/source.h"
+
+namespace dbmcp::federation {
+
+struct RemoteColumn {
+  /// How far the source can be left to compare its values.
+  enum class Compared {
+    Never,
+    Plainly,
+    ByDay,      ///< Its zone or range is the source's own, so it is given whole days, with one to spare.
+    AsObjectId, ///< It is text to DuckDB.
+  };
+
+  std::string name;
+  ColumnType type;
+  Compared compared = Compared::Never;
+  /// What to select, with `{}` for the column.
+  std::string_view fetch = "{}";
+  bool guessed = false; ///< Only its values can tell its type.
+
+  void admit(const Cell& cell);
+};
+
+struct RemoteTable {
+  Source* source = nullptr; ///< Null for a listing of our own, which has `rows`.
+  std::string name;         ///< With its source's.
+  std::string spelling;     ///< In a request to the source.
+  std::string alias;        ///< Empty unless its own name would clash with another table's.
+  std::optional<std::int64_t> estimatedRows;
+  std::vector<RemoteColumn> columns;
+  std::vector<json::array> rows;
+
+  bool holdsDocuments() const { return source && source->dialect().language == sql::Language::MongoDB; }
+};
+
+/// By their names in a statement.
+using RemoteTables = std::map<NameParts, RemoteTable>;
+
+RemoteTable remoteTable(Source& source, const SchemaView& schema, const Table& table);
+
+/// As a federated query must write it.
+std::string prefixedName(const Source& source, const SchemaView& schema, const Table& table);
+
+} // namespace dbmcp::federation

@@ -1,0 +1,20 @@
+// What a source is asked, in its own language. Pure.
+//
+// A test is left out unless the source is sure to pass every row that DuckDB would.
+#pragma once
+
+#include "federation/filter.h"
+#include "federation/remote_table.h"
+
+namespace dbmcp::federation {
+
+/// Its rows have `columns`, in that order.
+std::string requestFor(const RemoteTable& table, std::span<const std::size_t> columns, const Filter& filter);
+
+/// For a few values of the column that are not null.
+std::string sampleRequestFor(const RemoteTable& table, std::size_t column);
+
+/// Whether the source would be told any of the filter.
+bool narrows(const RemoteTable& table, const Filter& filter);
+
+} // namespace dbmcp::federation

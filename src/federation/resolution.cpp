@@ -1,0 +1,132 @@
+#include "federation/resolution.h"
+
+#include "federation/listings.h"
+#include "federation/requests.h"
+#include "query/suggestions.h"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+namespace dbmcp::federation {
+namespace {
+
+constexpr std::size_t mostTables = 100;
+/// DuckDB has an information_schema of its own, which would be found first.
+constexpr std::string_view listingSchema = "sources_schema";
+
+std::string withPrefix(const Source& source, const NameParts& name) {
+  const sql::Dialect& dialect = sql::dialectOf(sql::Language::DuckDB);
+  return sql::spell(source.name(), dialect) + '.' + sql::spell(name, dialect);
+}
+
+Source& sourceOf(const Mention& mention, const Scope& scope) {
+  if (Source* source = mention.source ? mention.source : scope.implied())
+    return *source;
+  std::vector<Source*> holders = holdersOf(mention.name(), scope);
+  if (holders.size() == 1)
+    return *holders.front();
+  std::vector<std::string> names;
+  for (const Source* source : holders.empty() ? scope.sources.all() : holders)
+    names.push_back(holders.empty() ? source->name() : withPrefix(*source, mention.name()));
+  if (holders.empty())
+    throw Error(Failure::UnknownTable, "Unknown table: '{}'. Write it as source.table. The sources are {}.",
+                abbreviate(join(mention.name(), "."), 200), abbreviate(join(names, ", "), 1000));
+  throw Error(Failure::Invalid, "Several sources have '{}'. Write {}.", join(mention.name(), "."),
+              join(names, " or "));
+}
+
+RemoteTable find(const Mention& mention, Source& source, const SchemaView& schema, const Call& call) {
+  std::vector<const Table*> found = schema.catalog().matching(mention.nameInSource());
+  if (found.empty())
+    throw Error(Failure::UnknownTable, "Unknown table: '{}'.{}", abbreviate(join(mention.name(), "."), 200),
+                suggestTables(mention.name().back(), schema));
+  if (found.size() > 1 && !schema.catalog().onSearchPath(found[0]->path) &&
+      !std::ranges::equal(found[0]->path, mention.nameInSource()))
+    throw Error(Failure::Invalid, "Several tables are named '{}'. Write {} or {}.", join(mention.name(), "."),
+                withPrefix(source, found[0]->path), withPrefix(source, found[1]->path));
+  return remoteTable(source, schema, found[0]->outlined ? source.completed(*found[0], call) : *found[0]);
+}
+
+/// Returns whether the column has any value.
+bool sample(RemoteTable& table, std::size_t column, const Scope& scope) {
+  std::string request = sampleRequestFor(table, column);
+  BatchWriter writer([&](const Batch& batch) {
+    for (Cells cells(batch.cells); !cells.empty();)
+      table.columns[column].admit(cells.next());
+  });
+  table.source->probe(
+      request, writer, [&] { return writer.rowCount(); }, scope.sources.settings().timeout, scope.call);
+  writer.flush();
+  return writer.rowCount() > 0;
+}
+
+/// Only the columns that the statement names must have the right type for it to be bound. The others get
+/// theirs as they are read.
+void sampleNamed(RemoteTables& tables, const sql::Statement& statement, const Scope& scope) {
+  std::set<std::string> names;
+  for (const sql::Token& token : statement.tokens)
+    if (token.isName())
+      names.insert(lower(token.value()));
+  for (RemoteTable& table : std::views::values(tables))
+    for (std::size_t i = 0; i < table.columns.size(); ++i)
+      if (table.columns[i].guessed && names.contains(lower(table.columns[i].name)))
+        sample(table, i, scope);
+}
+
+} // namespace
+
+Resolution::Resolution(const sql::Statement& statement, const Scope& scope) {
+  if (statement.outline.tables.size() > mostTables)
+    throw Error(Failure::Refused, "Refused: a query across sources may name at most {} tables.", mostTables);
+  std::vector<Mention> mentions = mentionsIn(statement, scope);
+  std::map<const Source*, std::shared_ptr<const SchemaView>> schemas;
+  Rewriting rewriting(statement);
+  for (const Mention& mention : mentions) {
+    NameParts name = mention.name();
+    if (mention.listing) {
+      name.front() = listingSchema;
+      rewriting.replace(rewriting.startOf(mention), rewriting.startOf(mention) + 1, name.front());
+    }
+    auto [entry, isNew] = tables.try_emplace(name);
+    if (!isNew)
+      continue;
+    RemoteTable& table = entry->second;
+    if (mention.listing) {
+      table = informationSchema(name.back(), scope, notes);
+    } else {
+      Source& source = sourceOf(mention, scope);
+      std::shared_ptr<const SchemaView>& schema = schemas[&source];
+      schema = schema ? schema : source.schema(scope.call);
+      table = find(mention, source, *schema, scope.call);
+    }
+    // DuckDB knows the table only by an alias, so `shop.orders.id` has to become `orders.id`.
+    bool shared = std::ranges::any_of(mentions, [&](const Mention& other) {
+      return other.name() != mention.name() && equalsIgnoringCase(other.name().back(), name.back());
+    });
+    for (std::size_t start : name.size() > 1 ? rewriting.qualifiersOf(mention) : std::vector<std::size_t>()) {
+      table.alias = shared ? join(name, ".") : name.back();
+      rewriting.replace(start, start + 2 * name.size() - 1, sql::quoteName(table.alias, *statement.dialect));
+    }
+  }
+  text = rewriting.text();
+  sampleNamed(tables, statement, scope);
+}
+
+bool Resolution::findField(const std::string& name, const Scope& scope) {
+  bool found = false;
+  for (RemoteTable& table : std::views::values(tables)) {
+    if (!table.holdsDocuments() || name.contains('.') || name.starts_with('$') ||
+        hidesAnything(table.source->settings().permissions) ||
+        std::ranges::contains(table.columns, name, &RemoteColumn::name))
+      continue;
+    table.columns.push_back({.name = name});
+    if (sample(table, table.columns.size() - 1, scope))
+      found = true;
+    else
+      table.columns.pop_back();
+  }
+  return found;
+}
+
+} // namespace dbmcp::federation

@@ -1,0 +1,21 @@
+// Finds the tables of a federated statement, and the types of their columns.
+#pragma once
+
+#include "federation/names.h"
+#include "federation/remote_table.h"
+
+namespace dbmcp::federation {
+
+struct Resolution {
+  /// Throws for a table that is unknown, hidden or in doubt, and for a source that is down.
+  Resolution(const sql::Statement& statement, const Scope& scope);
+
+  /// Adds a field that the samples of the collections missed to those that have it. False if none has.
+  bool findField(const std::string& name, const Scope& scope);
+
+  RemoteTables tables;
+  std::string text; ///< As DuckDB is to get it.
+  std::vector<std::string> notes;
+};
+
+} // namespace dbmcp::federation

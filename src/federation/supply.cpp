@@ -1,0 +1,171 @@
+#include "federation/supply.h"
+
+#include "federation/requests.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace dbmcp::federation {
+namespace {
+
+using Test = Filter::Test;
+
+constexpr std::size_t mostKeys = 10'000;
+/// ClickHouse reads no longer a statement than 256 KiB.
+constexpr std::size_t mostKeyBytes = 150'000;
+/// Fewer rows are fetched sooner than keys are waited for.
+constexpr std::int64_t worthWaiting = 1000;
+/// More rows are not expected to be a small leg.
+constexpr std::int64_t fewRows = 100'000;
+
+/// The rows expected of it.
+std::int64_t weightOf(const Reference& reference) {
+  constexpr std::int64_t selectivity = 100;
+  bool narrowed = reference.size() != fewRows && narrows(*reference.table, reference.filter);
+  return reference.size() / (narrowed ? selectivity : 1);
+}
+
+std::set<std::string> valuesOf(Leg& leg, std::size_t column, Legs& legs) {
+  std::set<std::string> values;
+  for (std::size_t i = 0; std::shared_ptr<const Batch> batch = legs.batch(leg, i); ++i)
+    for (Cells cells(batch->cells); !cells.empty();)
+      for (std::size_t each : leg.columns)
+        if (Cell cell = cells.next(); each == column && cell.tag != Cell::Tag::Null)
+          values.insert(cell.text());
+  return values;
+}
+
+/// Integers that are too many to list, or that leave few gaps, go as a range, which is quicker to test.
+Filter among(const std::set<std::string>& keys, std::size_t column, const ColumnType& type) {
+  constexpr std::size_t shortList = 100;
+  std::vector<std::int64_t> integers;
+  std::size_t bytes = 0;
+  for (const std::string& key : keys) {
+    bytes += key.size() + (type.isInteger() ? 2 : 20);
+    if (std::optional<std::int64_t> integer = parseNumber<std::int64_t>(key))
+      integers.push_back(*integer);
+  }
+  bool tooMany = keys.size() > mostKeys || bytes > mostKeyBytes;
+  if (type.isInteger() && integers.size() == keys.size() && keys.size() > shortList) {
+    auto [least, greatest] = std::ranges::minmax(integers);
+    if (tooMany || Wide{greatest} - least < Wide{keys.size() + keys.size() / 4})
+      return {.parts = {{Test::GreaterOrEqual, column, {std::to_string(least)}},
+                        {Test::LessOrEqual, column, {std::to_string(greatest)}}}};
+  }
+  return tooMany ? Filter{} : Filter{Test::In, column, {keys.begin(), keys.end()}};
+}
+
+class Supplier {
+public:
+  Supplier(const Plan& plan, References& references, Legs& legs, Fetch fetch)
+      : plan_(plan), references_(references), legs_(legs), fetch_(fetch) {}
+
+  void run() {
+    std::vector<Reference*> order;
+    for (const auto& [number, columns] : plan_.columns) {
+      Reference& reference = *order.emplace_back(&references_.at(number));
+      reference.columns.assign_range(columns);
+      reference.filter = {
+          .parts = {{.test = Test::Any, .parts = {reference.offers.begin(), reference.offers.end()}}}};
+    }
+    std::ranges::stable_sort(order, {}, [](const Reference* reference) { return weightOf(*reference); });
+    for (Reference* reference : order)
+      if (waitsForKeys(*reference))
+        waiting_.insert(reference);
+      else if (fetch_ == Fetch::Everything)
+        legOf(*reference);
+    for (Reference* reference : order)
+      narrow(*reference);
+    if (fetch_ == Fetch::Everything)
+      for (Reference* reference : order)
+        count(*reference);
+  }
+
+private:
+  auto linksTo(const Reference& reference) const {
+    return plan_.links | std::views::filter([this, &reference](const Plan::Link& link) {
+             return &references_.at(link.to.reference) == &reference && reference.table->source &&
+                    reference.table->columns[link.to.index].compared != RemoteColumn::Compared::Never &&
+                    weightOf(references_.at(link.from.reference)) <= fewRows;
+           });
+  }
+
+  bool waitsForKeys(const Reference& reference) const {
+    return reference.size() >= worthWaiting &&
+           std::ranges::any_of(linksTo(reference), [&](const Plan::Link& link) {
+             return weightOf(references_.at(link.from.reference)) * 4 <= reference.size();
+           });
+  }
+
+  Leg& legOf(Reference& reference) {
+    if (!reference.leg)
+      reference.leg = &legs_.start(*reference.table, reference.columns, reference.request());
+    return *reference.leg;
+  }
+
+  void narrow(Reference& reference) {
+    auto links = linksTo(reference);
+    bool waited = waiting_.erase(&reference) > 0;
+    if (!waited && (fetch_ == Fetch::KeysOnly || links.empty() || legs_.isSmall(*reference.leg)))
+      return;
+    bool narrowed = false;
+    for (const Plan::Link& link : links) {
+      Reference& other = references_.at(link.from.reference);
+      if (waiting_.contains(&other) || !legs_.isSmall(legOf(other)))
+        continue;
+      Filter keys = among(valuesOf(*other.leg, link.from.index, legs_), link.to.index,
+                          reference.table->columns[link.to.index].type);
+      if (!narrows(*reference.table, keys))
+        continue;
+      reference.filter.parts.push_back(std::move(keys));
+      if (reference.request().size() > mostKeyBytes * 3 / 2)
+        reference.filter.parts.pop_back();
+      else
+        narrowed = true;
+    }
+    if (narrowed && reference.leg)
+      legs_.drop(*std::exchange(reference.leg, nullptr));
+    if (fetch_ == Fetch::Everything)
+      legOf(reference);
+  }
+
+  void count(Reference& reference) {
+    if (!legs_.isSmall(*reference.leg))
+      return;
+    reference.rows = 0;
+    for (std::size_t i = 0; std::shared_ptr<const Batch> batch = legs_.batch(*reference.leg, i); ++i)
+      *reference.rows += batch->rows;
+  }
+
+  const Plan& plan_;
+  References& references_;
+  Legs& legs_;
+  Fetch fetch_;
+  std::set<const Reference*> waiting_;
+};
+
+} // namespace
+
+std::string Reference::request() const { return requestFor(*table, columns, filter); }
+
+std::int64_t Reference::size() const {
+  bool local = !table->source || table->source->settings().engine == "files";
+  return table->estimatedRows.value_or(local ? worthWaiting - 1 : fewRows);
+}
+
+void supply(const Plan& plan, References& references, Legs& legs, Fetch fetch) {
+  Supplier(plan, references, legs, fetch).run();
+}
+
+Leg& takeLeg(Reference& reference, std::span<const std::size_t> columns, Legs& legs) {
+  auto isFetched = [&](std::size_t column) { return std::ranges::contains(reference.leg->columns, column); };
+  if (!reference.leg || !std::ranges::all_of(columns, isFetched) ||
+      (reference.taken && !legs.isSmall(*reference.leg))) {
+    reference.columns.assign_range(std::set(columns.begin(), columns.end()));
+    reference.leg = &legs.start(*reference.table, reference.columns, reference.request());
+  }
+  reference.taken = true;
+  return *reference.leg;
+}
+
+} // namespace dbmcp::federation

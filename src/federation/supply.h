@@ -1,0 +1,44 @@
+// Which legs one run of a query needs, and when each starts.
+//
+// All start at once, except that a large table waits for the join keys of a small one. A table that proves
+// large against expectation is asked again, with the keys.
+#pragma once
+
+#include "federation/filter.h"
+#include "federation/legs.h"
+#include "federation/plan.h"
+
+namespace dbmcp::federation {
+
+/// One mention of a table in a statement.
+struct Reference {
+  RemoteTable* table;
+  /// What the optimizer told each copy that it made of the scan.
+  std::deque<Filter> offers;
+
+  std::vector<std::size_t> columns; ///< Empty if no plan has it.
+  Filter filter;
+  Leg* leg = nullptr;
+  bool taken = false;              ///< Its leg has a reader.
+  std::optional<std::size_t> rows; ///< Exactly, if it is small.
+
+  std::string request() const;
+  /// A guess, for want of `rows`.
+  std::int64_t size() const;
+};
+
+/// By the numbers that the plan knows them by.
+using References = std::map<std::int64_t, Reference>;
+
+enum class Fetch {
+  Everything,
+  KeysOnly, ///< Only as much as it takes to know what each source would be asked.
+};
+
+/// Returns once each leg is known to be small or large.
+void supply(const Plan& plan, References& references, Legs& legs, Fetch fetch);
+
+/// A leg with those columns, at its start: the reference's own if that will do, and else a new one.
+Leg& takeLeg(Reference& reference, std::span<const std::size_t> columns, Legs& legs);
+
+} // namespace dbmcp::federation

@@ -1,0 +1,21 @@
+// Puts rows into one of DuckDB's chunks.
+#pragma once
+
+#include "drivers/duckdb/api.h"
+#include "federation/column_type.h"
+
+#include <span>
+
+namespace dbmcp::federation {
+
+struct Destination {
+  std::size_t column; ///< Of the batch.
+  const ColumnType* type;
+  duckdb_v2_vector_handle vector;
+};
+
+/// False if a value does not fit its type.
+bool putBatch(const Batch& batch, std::size_t columns, std::span<const Destination> destinations,
+              duckdb_v2_factory_handle factory);
+
+} // namespace dbmcp::federation
