@@ -6,7 +6,7 @@ from pathlib import Path
 
 from servers.server import NotInstalled
 
-from bench import corpus, recall, tokens
+from bench import corpus, files, recall, tokens
 from bench.engines import ENGINES, workbench
 from bench.race import race
 from bench.scenarios import SCENARIOS, Effort
@@ -57,10 +57,20 @@ def time_tokens(arguments: list[str]) -> bool:
     return tokens.report(Effort(rounds=options.parse_args(arguments).rounds, seconds=0.4))
 
 
+def time_files(arguments: list[str]) -> bool:
+    options = argparse.ArgumentParser(
+        "./dev bench files", description="Times queries on generated files. Exits with 1 on any miss."
+    )
+    options.add_argument("--only", nargs="+", choices=files.KEYS, default=files.KEYS, help="default: all")
+    options.add_argument("--quick", action="store_true", help="small files, only to see that everything runs")
+    chosen = options.parse_args(arguments)
+    return files.report(chosen.only, chosen.quick)
+
+
 def time_servers(arguments: list[str]) -> bool:
     options = parser(
         "./dev bench",
-        "Times db-mcp beside other servers. See also the --help of ./dev bench corpus, context and tokens.",
+        "Times db-mcp beside other servers. See also the --help of ./dev bench corpus, context, files and tokens.",
         list(ENGINES),
         [scenario.key for scenario in SCENARIOS],
     )
@@ -79,7 +89,7 @@ def time_servers(arguments: list[str]) -> bool:
 
 
 if __name__ == "__main__":
-    commands = {"corpus": check_corpus, "context": measure_context, "tokens": time_tokens}
+    commands = {"corpus": check_corpus, "context": measure_context, "files": time_files, "tokens": time_tokens}
     command = commands.get("".join(sys.argv[1:2]))
     succeeded = command(sys.argv[2:]) if command else time_servers(sys.argv[1:])
     sys.exit(0 if succeeded else 1)

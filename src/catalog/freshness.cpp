@@ -26,6 +26,8 @@ std::int64_t versionOf(const Catalog& catalog) {
     for (const auto& [name, detail] : table.details)
       if (name == "row_security_digest")
         security += fmt::format("{} {}\n", join(table.path, "."), detail);
+      else if (name == "modified")
+        text += detail;
     text += fmt::format("\n{} {}", table.foreignKeys.size(), table.indexes.size());
     for (const std::string& part : table.path)
       text.append(".").append(part);
@@ -59,7 +61,7 @@ Due dueFor(const Entry* entry, const SourceSettings& source, std::int64_t versio
   if (entry->version != version)
     return age > 10 * entry->took ? Due::InBackground : Due::No;
   // A server does not say when its rows change. It is read for a hundredth of the time at most.
-  bool showsChanges = source.engine == "sqlite" || source.engine == "duckdb";
+  bool showsChanges = !source.path.empty() && source.engine != "chdb";
   bool settled = showsChanges && entry->findings.unreadTables == 0;
   return !settled && age > shortestLife && age > 100 * entry->took ? Due::InBackground : Due::No;
 }

@@ -224,6 +224,9 @@ private:
       added.name = source.name;
     if (!byName && (source.address.password || source.address.user != added.address.user))
       added.address = source.address;
+    if (!byName && source.engine == "files")
+      for (const auto& [name, value] : source.address.options)
+        added.address.options[name] = value;
     return found && added.name == configured->name;
   }
 

@@ -102,6 +102,27 @@ void setFileUrl(SourceSettings& source, std::string_view url, const fs::path& fo
   setFile(source, location, folder);
 }
 
+/// `md:DATABASE?motherduck_token=...`, with or without the slashes of a URL.
+void setMotherDuck(SourceSettings& source, std::string_view text) {
+  std::string_view database = takeOptions(source, text.substr(text.find(':') + 1));
+  database.remove_prefix(std::min(database.find_first_not_of('/'), database.size()));
+  if (database.contains('?'))
+    throw Error(Failure::Invalid,
+                "A MotherDuck source is md:DATABASE, or md:DATABASE?motherduck_token=TOKEN.");
+  source.engine = "duckdb";
+  source.address.scheme = "md";
+  source.address.database = source.dataset = database.empty() ? "my_db" : database;
+}
+
+void setDemoFeedback(SourceSettings& source, std::string_view text) {
+  if (text != "mongomock://demo")
+    throw Error(Failure::Invalid,
+                "The only mongomock:// source is mongomock://demo: the demo's reviews and tickets.");
+  source.engine = "files";
+  source.address.scheme = "mongomock";
+  source.address.database = source.dataset = "demo";
+}
+
 /// Text that is taken for a path is shown in messages, so a connection string must not be.
 void refuseCredentials(std::string_view text, const fs::path& folder) {
   bool keywords = matchesWildcard("*password*=*", text) || matchesWildcard("*pwd=*", text);
@@ -128,7 +149,11 @@ SourceSettings parseSource(std::string_view source, const fs::path& folder, std:
   if (source.starts_with("jdbc:"))
     source.remove_prefix(5);
 
-  if (std::size_t separator = source.find("://"); separator == std::string_view::npos) {
+  if (source.starts_with("md:") || source.starts_with("motherduck:")) {
+    setMotherDuck(result, source);
+  } else if (source.starts_with("mongomock:")) {
+    setDemoFeedback(result, source);
+  } else if (std::size_t separator = source.find("://"); separator == std::string_view::npos) {
     if (!type.empty() && !engineNamed(type).embedded)
       throw Error(Failure::Invalid, "A {0} source is a URL: {0}://USER:PASSWORD@HOST:PORT/DATABASE.", type);
     if (!isThere(resolvePath(source, folder)))

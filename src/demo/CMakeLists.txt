@@ -1,1 +1,1 @@
-dbmcp_library(demo base duckdb_driver external::sqlite)
+dbmcp_library(demo files_driver mongodb_driver sqlite_driver)

@@ -3,8 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "drivers/duckdb/session.h"
-
-#include <sqlite3.h>
+#include "drivers/sqlite/database.h"
 
 #include <cstdlib>
 
@@ -28,19 +27,24 @@ void writeDuckDb(const std::string& path, std::initializer_list<std::string_view
   session.run("COMMIT; CHECKPOINT");
 }
 
+sqlite::Database sqliteAfter(std::initializer_list<std::string_view> scripts) {
+  sqlite::Database database({}, true);
+  for (std::string_view script : scripts)
+    if (sqlite3_exec(database.get(), std::string(script).c_str(), nullptr, nullptr, nullptr) != SQLITE_OK)
+      throw cannotGenerate(sqlite3_errmsg(database.get()));
+  return database;
+}
+
 } // namespace
 
+std::string sqliteAnswer(std::initializer_list<std::string_view> scripts, std::string_view query) {
+  return sqliteAfter(scripts).collect(query).scalar();
+}
+
 std::string sqliteImage(std::initializer_list<std::string_view> scripts) {
-  sqlite3* opened = nullptr;
-  int status = sqlite3_open(":memory:", &opened);
-  Handle<sqlite3, sqlite3_close> database(opened);
-  for (std::string_view script : scripts)
-    if (status == SQLITE_OK)
-      status = sqlite3_exec(opened, std::string(script).c_str(), nullptr, nullptr, nullptr);
-  if (status != SQLITE_OK)
-    throw cannotGenerate(sqlite3_errmsg(opened));
+  sqlite::Database database = sqliteAfter(scripts);
   sqlite3_int64 size = 0;
-  Handle<unsigned char, sqlite3_free> bytes(sqlite3_serialize(opened, "main", &size, 0));
+  Handle<unsigned char, sqlite3_free> bytes(sqlite3_serialize(database.get(), "main", &size, 0));
   if (!bytes)
     throw cannotGenerate("out of memory");
   return {bytes.get(), bytes.get() + size};

@@ -1,4 +1,4 @@
-# Serves both demo datasets. Paths are relative to this file.
+# Serves the demo's datasets. Paths are relative to this file.
 sources:
   shop:
     url: shop.sqlite
@@ -7,3 +7,7 @@ sources:
   yield_curves:
     url: yield_curves.duckdb
     description: Synthetic government yield curves, exchange rates and correlations.
+  feedback:
+    url: feedback
+    description: The shop's product reviews and support tickets. They join to it by customer_id, order_id and product_id.
+    keywords: [review, reviews, rating, ratings, stars, ticket, tickets, support, complaint, complaints, feedback]

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "demo/database_image.h"
+#include "demo/feedback.h"
 #include "embedded/demo.h"
 
 #include <algorithm>
@@ -51,11 +52,6 @@ bool writeIfAbsent(const DemoFile& file) {
   return createFile(file.path, file.content(), owner_read | owner_write | group_read | others_read);
 }
 
-std::string outcome(const fs::path& path, bool written) {
-  return written ? fmt::format("Wrote {}\n", path.string())
-                 : fmt::format("Kept  {} (it was already there)\n", path.string());
-}
-
 std::string shellWord(const fs::path& path) {
   std::string text = path.string();
   auto plain = [](char c) { return isLetter(c) || isDigit(c) || std::string_view("/._-").contains(c); };
@@ -71,19 +67,32 @@ std::string suggestions(std::string_view options) {
 
 } // namespace
 
+std::string seedOutcome(const std::string& name, bool written) {
+  return written ? fmt::format("Wrote {}\n", name) : fmt::format("Kept  {} (it was already there)\n", name);
+}
+
+std::string seedFeedback(const fs::path& folder) {
+  std::string report;
+  for (const char* collection : feedbackCollections) {
+    const DemoFile file{folder / collection += ".jsonl", [=] { return feedbackLines(collection); }};
+    report += seedOutcome(file.path, writeIfAbsent(file));
+  }
+  return report;
+}
+
 std::string seedDemo(const fs::path& folder) {
   const DemoFile shop{folder / "shop.sqlite", shopForSqlite};
   const DemoFile curves{folder / "yield_curves.duckdb",
                         [] { return duckDbImage({texts::yield_curves_sql}); }};
   const DemoFile settings = textFile(folder / "db-mcp.yaml", texts::db_mcp_yaml);
-  std::string report;
+  std::string report = seedFeedback(folder / "feedback");
   for (const DemoFile& file : dbtProject(folder / "dbt"))
-    report += outcome(file.path, writeIfAbsent(file));
+    report += seedOutcome(file.path, writeIfAbsent(file));
   for (const DemoFile& file : {shop, curves, profileOf(shop.path, texts::shop_yaml),
                                profileOf(curves.path, texts::yield_curves_yaml),
                                textFile(folder / "eval/questions.yaml", texts::questions_yaml),
                                textFile(folder / "corrections.json", texts::corrections_json), settings})
-    report += outcome(file.path, writeIfAbsent(file));
+    report += seedOutcome(file.path, writeIfAbsent(file));
   std::string options = "--config " + shellWord(settings.path);
   return report + suggestions(options) + fmt::format("  db-mcp init {} --client claude-desktop\n", options);
 }
@@ -98,9 +107,9 @@ std::string seedShop(const fs::path& database) {
                 database.string());
   // A database that was already there may be the user's own, which the shop's profile would misdescribe.
   if (!writeIfAbsent({database, duckDb ? shopForDuckDb : shopForSqlite}))
-    return outcome(database, false);
+    return seedOutcome(database, false);
   const DemoFile profile = profileOf(database, texts::shop_yaml);
-  return outcome(database, true) + outcome(profile.path, writeIfAbsent(profile)) +
+  return seedOutcome(database, true) + seedOutcome(profile.path, writeIfAbsent(profile)) +
          suggestions("--db " + shellWord(database));
 }
 

@@ -1,4 +1,4 @@
-// The demo: two generated datasets with their profiles. A file that already exists is never touched, and a
+// The demo: generated datasets with their profiles. A file that already exists is never touched, and a
 // new one appears whole or not at all, so any number of processes may seed one folder at once.
 #pragma once
 
@@ -8,11 +8,20 @@
 
 namespace dbmcp {
 
-/// Writes both datasets, their profiles, the shop's dbt project and a db-mcp.yaml that serves them. Returns
+/// Writes the datasets, their profiles, the shop's dbt project and a db-mcp.yaml that serves them. Returns
 /// text for the user: what became of each file, and what to try next.
 std::string seedDemo(const fs::path& folder);
 
 /// Writes only the shop, in the engine that the extension names, with its profile in semantics/ beside it.
 std::string seedShop(const fs::path& database);
+
+/// Writes only the reviews and tickets, as JSON Lines.
+std::string seedFeedback(const fs::path& folder);
+
+/// Loads the reviews and tickets into the database that the URL names. A collection that is there is kept.
+std::string seedMongodb(std::string_view url);
+
+/// A line that says what became of a file or a collection.
+std::string seedOutcome(const std::string& name, bool written);
 
 } // namespace dbmcp

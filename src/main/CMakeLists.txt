@@ -1,6 +1,7 @@
 add_library(engines STATIC engines.cpp)
 target_precompile_headers(engines REUSE_FROM precompiled)
 target_link_libraries(engines PUBLIC
+  demo
   mysql_driver
   postgresql_driver
   chdb_driver
@@ -14,7 +15,7 @@ target_link_libraries(engines PUBLIC
 
 add_executable(db-mcp main.cpp command_line.cpp)
 target_precompile_headers(db-mcp REUSE_FROM precompiled)
-target_link_libraries(db-mcp PRIVATE client demo engines eval server setup CLI11::CLI11)
+target_link_libraries(db-mcp PRIVATE client demo engines eval import server setup CLI11::CLI11)
 
 foreach(command client describe gui seed server)
   file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

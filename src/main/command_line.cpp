@@ -48,7 +48,12 @@ public:
     CLI::Option* folder =
         seed.add_option("--dir", line_.seedFolder, "Where to write them")->capture_default_str();
     seed.add_option("--db-path", line_.seedDatabase, "Write only the shop, to this file")->excludes(folder);
+    seed.add_option("--mongodb", line_.seedMongodb,
+                    "Load only the reviews and tickets, into the database of this URL")
+        ->excludes(folder)
+        ->excludes("--db-path");
     seed.add_flag("--quiet", line_.quiet, "Print nothing");
+    addImport();
 
     CLI::App& init = add("init", Command::Init, "Print the settings block for a desktop MCP client");
     init.add_option("SOURCE", line_.arguments.sources, sourceHelp);
@@ -110,6 +115,24 @@ private:
         "Make one model call, and run the tool calls that it asks for");
     addSettings(command, Scope::Client);
     return command;
+  }
+
+  void addImport() {
+    ImportRequest& request = line_.importRequest;
+    CLI::App& command =
+        add("import", Command::Import, "Create a table from a file, or append to one; all or nothing");
+    command
+        .add_option("FILE", request.file,
+                    "CSV, TSV, Parquet, JSON, JSON Lines or Excel, with any ?OPTION=VALUE")
+        ->required();
+    command.add_option("--into", request.into, "A SQLite or DuckDB file; it is created if it is missing")
+        ->required();
+    command.add_option("--table", request.table, "Without it, the file's name");
+    command.add_option("--sheet", request.sheet, "Which table, if the file holds several");
+    command
+        .add_option("--key", request.keys, "Leave out rows whose values in these columns are there already")
+        ->delimiter(',')
+        ->allow_extra_args(false);
   }
 
   void addCuration() {

@@ -4,6 +4,7 @@
 #include "client/client.h"
 #include "config/settings.h"
 #include "eval/eval.h"
+#include "import/import.h"
 #include "setup/curation.h"
 
 #include <expected>
@@ -16,6 +17,7 @@ struct CommandLine {
     Server,
     Client,
     Seed,
+    Import,
     Init,
     Doctor,
     Index,
@@ -35,6 +37,7 @@ struct CommandLine {
 
   std::string seedFolder = "demo";
   std::string seedDatabase;
+  std::string seedMongodb;
   bool quiet = false;
 
   std::string desktopClient;
@@ -43,6 +46,7 @@ struct CommandLine {
   Curation curation;
 
   eval::Options evaluation;
+  ImportRequest importRequest;
 };
 
 /// Gives an exit status instead when it has printed help, the version or a mistake.

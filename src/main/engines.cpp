@@ -1,5 +1,6 @@
 #include "main/engines.h"
 
+#include "demo/feedback.h"
 #include "drivers/chdb/chdb_driver.h"
 #include "drivers/clickhouse/clickhouse_driver.h"
 #include "drivers/duckdb/duckdb_driver.h"
@@ -33,6 +34,8 @@ constexpr auto engines = std::to_array<Engine>({
 } // namespace
 
 std::unique_ptr<Driver> makeDriver(const DriverContext& context) {
+  if (context.source.address.scheme == "mongomock")
+    return makeFeedbackDriver(context);
   for (const Engine& engine : engines)
     if (engine.name == context.source.engine)
       return engine.makeDriver(context);

@@ -18,7 +18,11 @@ namespace {
 using Command = CommandLine::Command;
 
 int seed(const CommandLine& line) {
-  std::string report = line.seedDatabase.empty() ? seedDemo(line.seedFolder) : seedShop(line.seedDatabase);
+  std::string report;
+  if (!line.seedMongodb.empty())
+    report = seedMongodb(line.seedMongodb);
+  else
+    report = line.seedDatabase.empty() ? seedDemo(line.seedFolder) : seedShop(line.seedDatabase);
   fmt::print("{}", line.quiet ? "" : report);
   return EXIT_SUCCESS;
 }
@@ -72,6 +76,10 @@ int run(const CommandLine& line, Redactor& redact) {
     warn(warning);
   if (line.command == Command::Eval)
     return eval::run(line.evaluation, settings, makeDriver);
+  if (line.command == Command::Import) {
+    fmt::print("{}", importFile(line.importRequest, settings));
+    return EXIT_SUCCESS;
+  }
   if (line.command == Command::Corrections || line.command == Command::Examples)
     return curate(line, settings);
   return line.command == Command::Init ? init(line, settings) : withSources(line, settings);

@@ -97,6 +97,12 @@ def test_writes_need_their_settings(server, scratch_database, serve, configure):
         assert "write_sql" not in str(tools)
         return
     url = scratch_database.source
+    if server.engine == "files":
+        refusal = serve(*configure(db={"url": url, "write": True})).error(
+            "write_sql", sql="DELETE FROM pets WHERE id = 1"
+        )
+        assert refusal.startswith("Refused")
+        return
     levels = {"read": {"url": url}, "write": {"url": url, "write": True}}
     levels["drop"] = levels["write"] | {"drop": True}
     client = serve(*configure(**levels))

@@ -1,13 +1,15 @@
 """What every engine's catalog tells, as far as the engine knows it."""
 
-WITHOUT_KEYS = {"clickhouse", "chdb", "mongodb", "trino"}
-WITHOUT_COMMENTS = {"sqlite", "mongodb"}
+WITHOUT_KEYS = {"clickhouse", "chdb", "files", "mongodb", "trino"}
+WITHOUT_COMMENTS = {"sqlite", "files", "mongodb"}
+WITHOUT_VIEWS = {"files"}
 
 
-def test_tables_and_views_are_listed(client):
+def test_tables_and_views_are_listed(server, client):
     kinds = {table["name"].lower(): table["kind"] for table in client.call("list_tables")["tables"]}
     assert kinds.keys() >= {"owners", "pets", "secrets", "orderline"}
-    assert (kinds["pets"], kinds["pet_names"]) in [("table", "view"), ("collection", "view")]
+    assert kinds["pets"] in ("table", "collection")
+    assert kinds["pet_names"] == ("table" if server.engine in WITHOUT_VIEWS else "view")
 
 
 def test_columns_keys_and_indexes(server, client):
@@ -25,7 +27,7 @@ def test_columns_keys_and_indexes(server, client):
 
 def test_comments_are_shown_and_searched(server, client):
     found = client.call("list_tables", like="pet_name")["tables"]
-    assert [(table["name"], table["kind"]) for table in found] == [("pet_names", "view")]
+    assert [table["name"] for table in found] == ["pet_names"]
     if server.engine not in WITHOUT_COMMENTS and getattr(server, "has_comments", True):
         pets = client.call("get_schema", table="pets")
         assert pets["description"] == "Animals in our care"

@@ -44,7 +44,7 @@ COLUMNS = {
     "sqlite": "'2024-03-17' AS d, '2024-04-06' AS e",
     "clickhouse": "toDate('2024-03-17') AS d, toDate('2024-04-06') AS e",
 }
-DIALECTS = {"chdb": "clickhouse", "mariadb": "mysql"}
+DIALECTS = {"files": "duckdb", "chdb": "clickhouse", "mariadb": "mysql"}
 
 
 @pytest.fixture

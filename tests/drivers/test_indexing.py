@@ -11,6 +11,7 @@ NUMBERS = f"SELECT a.d + b.d * 10 + c.d * 100 + e.d * 1000 + f.d * 10000 AS n FR
 MANY_ROWS = {
     "sqlite": f"CREATE TABLE many_rows AS {NUMBERS};\n",
     "duckdb": f"CREATE TABLE many_rows AS {NUMBERS};\n",
+    "files": f"CREATE TABLE many_rows AS {NUMBERS};\n",
     "postgresql": f"CREATE TABLE many_rows AS {NUMBERS};\nANALYZE many_rows;\n",
     "mysql": f"CREATE TABLE many_rows (n INT PRIMARY KEY) {NUMBERS};\nANALYZE TABLE many_rows;\n",
     "trino": f"CREATE TABLE many_rows AS {NUMBERS};\n",

@@ -21,6 +21,8 @@ FILES = {
     "dbt/models/order_days.sql",
     "dbt/models/order_totals.sql",
     "dbt/target/manifest.json",
+    "feedback/product_reviews.jsonl",
+    "feedback/support_tickets.jsonl",
 }
 SHOP_TABLES = ["customers", "daily_revenue", "order_items", "order_totals", "orders", "products"]
 CURVE_TABLES = ["par_rates", "spotfx", "window_corr", "zero_rates"]
@@ -87,6 +89,25 @@ def test_every_run_gives_the_same_rows(demo, db_mcp, tmp_path):
     db_mcp("seed", "--dir", "again")
     for name, tables in {"shop.sqlite": SHOP_TABLES, "yield_curves.duckdb": CURVE_TABLES}.items():
         assert rows_in(tmp_path / "again" / name, tables) == rows_in(demo / name, tables)
+
+
+def test_the_reviews_and_tickets_join_to_the_shop_and_are_mongomocks_too(demo, serve, tmp_path):
+    with closing(sqlite3.connect(demo / "shop.sqlite")) as shop:
+        bought = set(
+            shop.execute(
+                "SELECT order_id, customer_id, product_id FROM orders JOIN order_items USING (order_id)"
+            )
+        )
+    reviews, tickets = (
+        [json.loads(line) for line in lines.splitlines()]
+        for _, lines in sorted(files_in(demo / "feedback").items())
+    )
+    assert {(r["order_id"], r["customer_id"], r["product_id"]) for r in reviews} <= bought
+    assert {(t["order_id"], t["customer_id"]) for t in tickets} <= {line[:2] for line in bought}
+    assert 0.4 < sum("priority" in ticket for ticket in tickets) / len(tickets) < 0.6
+    for arguments in ["--config", demo / "db-mcp.yaml"], ["mongomock://demo"]:
+        assert serve(*arguments).rows("SELECT count(*) FROM product_reviews") == [[len(reviews)]]
+    assert files_in(tmp_path / "state/demo-feedback-v1") == files_in(demo / "feedback")
 
 
 def test_the_shop_alone_is_the_same_on_duckdb_and_has_its_profile(demo, db_mcp, serve, tmp_path):

@@ -1,6 +1,7 @@
 #include "drivers/duckdb/duckdb_driver.h"
 
 #include "drivers/catalog_rows.h"
+#include "drivers/duckdb/motherduck.h"
 #include "drivers/duckdb/session_connection.h"
 #include "drivers/duckdb/shared_file.h"
 #include "drivers/duckdb/verdict.h"
@@ -48,6 +49,10 @@ public:
 
   std::string catalogVersion(const std::stop_token& stop) override {
     std::string version;
+    if (isMotherDuck(context_.source)) {
+      file_.read(stop, inSession([&](const Session& session) { version = motherDuckVersion(session); }));
+      return version;
+    }
     file_.read(stop, [&](duckdb_v2_instance_handle) {
       for (const char* suffix : {"", ".wal"}) {
         FileStamp stamp = stampOf(context_.source.path.string() + suffix).value_or(FileStamp{});

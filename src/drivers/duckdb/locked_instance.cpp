@@ -1,5 +1,7 @@
 #include "drivers/duckdb/locked_instance.h"
 
+#include "drivers/duckdb/motherduck.h"
+
 namespace dbmcp::duckdb {
 namespace {
 
@@ -25,7 +27,7 @@ void set(duckdb_v2_instance_handle instance, std::string_view name, std::string_
 LockedInstance::LockedInstance(const DriverContext& context, Intent intent)
     : path_(context.source.path),
       readOnly_(intent == Intent::Read && context.layers.readOnly && !path_.empty()),
-      environment_(make<Environment>(DUCKDB(environment_create))),
+      remote_(isMotherDuck(context.source)), environment_(make<Environment>(DUCKDB(environment_create))),
       instance_(make<Instance>(DUCKDB(instance_create), environment_.get())) {
   set(get(), "autoinstall_known_extensions", "false");
   set(get(), "autoload_known_extensions", "false");
@@ -34,11 +36,15 @@ LockedInstance::LockedInstance(const DriverContext& context, Intent intent)
   set(get(), "temp_directory",
       (context.settings.stateDir / ("spill-" + randomToken().substr(0, 16))).string());
   for (const auto& [name, value] : context.source.address.options) {
+    if (remote_ && name == "motherduck_token")
+      continue;
     if (name != "memory_limit" && name != "threads" && name != "timezone")
       throw Error(Failure::Invalid,
                   "DuckDB sources have no option '{}'. They have memory_limit, threads and timezone.", name);
     set(get(), name, value);
   }
+  if (remote_)
+    attachMotherDuck(get(), context.source.address);
   if (context.layers.readOnly)
     lockDown(context.source.permissions);
 }
@@ -62,6 +68,8 @@ void LockedInstance::lockDown(const Permissions& permissions) const {
 }
 
 void LockedInstance::attach(const std::stop_token& stop) {
+  if (remote_)
+    return;
   if (std::error_code error; !path_.empty() && !fs::is_regular_file(path_, error))
     throw Error(Failure::Unavailable, "Cannot open {}: {}.", path_.string(),
                 error ? error.message() : "it is not a file");

@@ -26,6 +26,7 @@ private:
 
   const fs::path& path_;
   bool readOnly_;
+  bool remote_; ///< Its database is attached once, before the network is shut off.
   Environment environment_;
   Instance instance_;
   std::string name_;

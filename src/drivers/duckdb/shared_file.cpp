@@ -1,5 +1,7 @@
 #include "drivers/duckdb/shared_file.h"
 
+#include "drivers/duckdb/motherduck.h"
+
 namespace dbmcp::duckdb {
 namespace {
 
@@ -27,7 +29,7 @@ void SharedFile::read(const std::stop_token& stop, const Work& work) {
     stamp_ = stampOf(path);
     // Holding it for about as long as opening it takes wastes at most half of either.
     linger_ = std::clamp<Clock::duration>(Clock::now() - start, 2ms, 250ms);
-    if (!closer_.joinable())
+    if (!closer_.joinable() && !isMotherDuck(context_.source))
       closer_ = std::jthread([this](const std::stop_token& closing) { closeIfIdle(closing); });
   }
   ++readers_;

@@ -14,7 +14,8 @@ constexpr std::array marks{'.', ','};
 
 bool isMarker(std::string_view text, const Options& options) {
   constexpr auto usual =
-      std::to_array<std::string_view>({"NA", "N/A", "n/a", "#N/A", "NULL", "null", "\\N", "NaN", "nan", "-"});
+      std::to_array<std::string_view>({"NA", "N/A", "n/a", "#N/A", "NULL", "null", "\\N", "NaN", "nan", "-",
+                                       "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"});
   if (options.nulls)
     return std::ranges::contains(*options.nulls, text);
   return !isDigit(text.back()) && std::ranges::contains(usual, text);
@@ -90,7 +91,7 @@ void ColumnSurvey::add(Cell cell, std::size_t line, const Options& options) {
   plain_ &= cell.text.size() == written.size() || (values_ > 0 && !typed());
   if (cell.text.empty() || cell.kind == Cell::Kind::Missing)
     return;
-  padded_ &= written.starts_with(' ') && cell.kind == Cell::Kind::Unknown;
+
   guarded_ |= isGuarded(cell);
   if (values_ > 0 && !typed())
     return;
@@ -286,8 +287,7 @@ Conversion ColumnSurvey::decide(Column& column, const Input& input, const Habits
     if (firstText_ != 0)
       column.comment = fmt::format("Text, since the value on {} is of another kind than those above it.",
                                    input.placeOf(firstText_));
-    bool trims = padded_ && values_ > 0;
-    return {.trims = trims, .plain = !guarded_ && !trims && !input.options.nulls};
+    return {.trims = habits.padded, .plain = !guarded_ && !habits.padded && !input.options.nulls};
   }
   if (!markers_.empty())
     remarks.push_back(fmt::format("NULL where the file has {}.",

@@ -28,6 +28,7 @@ struct Conversion {
 struct Habits {
   std::set<char> decimalMarks;
   std::set<DateOrder> dateOrders;
+  bool padded = false; ///< A space follows each delimiter.
 };
 
 /// Whether a cell, by itself, is a number or a date.
@@ -78,7 +79,7 @@ private:
   std::size_t firstText_ = 0;                  ///< The line on which a column that had a type lost it.
   bool plain_ = true;
   bool guarded_ = false; ///< A value is written ="007".
-  bool padded_ = true;   ///< Every value starts with a space.
+
   bool declaredText_ = true;
 
   bool boolean_ = true;

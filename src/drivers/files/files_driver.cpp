@@ -31,9 +31,11 @@ public:
     return all_ || names_.contains(name) || (next != names_.end() && next->starts_with(name + '_'));
   }
 
+  bool names(const std::string& name) const { return names_.contains(lower(name)); }
+
   bool names(const ShelvedTable& shelved) const {
-    auto isNamed = [&](const std::string& name) { return names_.contains(lower(name)); };
-    return isNamed(shelved.table.name()) || std::ranges::any_of(shelved.aliases, isNamed);
+    return names(shelved.table.name()) ||
+           std::ranges::any_of(shelved.aliases, [&](const std::string& alias) { return names(alias); });
   }
 
 private:
@@ -94,7 +96,7 @@ public:
     }
     for (const ShelvedTable* table : tables)
       if (mentions.names(*table) && !hidesTable(context_.source.permissions, table->table.path))
-        report(*table, rows);
+        report(*table, mentions, rows);
   }
 
   Catalog loadCatalog(const std::stop_token& stop) override {
@@ -127,7 +129,11 @@ private:
     }
   }
 
-  static void report(const ShelvedTable& shelved, RowSink& rows) {
+  void report(const ShelvedTable& shelved, const Mentions& mentions, RowSink& rows) const {
+    for (const Column& column : shelved.table.columns)
+      if (!column.comment.empty() && mentions.names(column.name) &&
+          context_.source.permissions.hiddenColumns.empty())
+        rows.warn(asNote, fmt::format("{}.{}: {}", shelved.table.name(), column.name, column.comment));
     if (const FileTable& content = *shelved.content; !content.notes.empty())
       rows.warn(asNote, fmt::format("{}: {}", shelved.table.name(), join(content.notes, " ")));
     for (const std::string& warning : shelved.content->warnings)

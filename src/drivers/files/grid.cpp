@@ -81,7 +81,7 @@ public:
     dropFooter();
     FileTable table{.rows = static_cast<std::int64_t>(released_)};
     std::vector<std::size_t> positions;
-    Habits habits;
+    Habits habits{.padded = input_.sheet.empty() && header_.written[1].text.starts_with(' ')};
     header_.names.resize(columns_.size());
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       columns_[i].show(habits);
@@ -199,7 +199,8 @@ private:
       return false;
     bool sentence = text.contains(' ') && (setApart || isTyped(held(released_)[first]));
     return sentence ||
-           (record.size() == 1 && (text.starts_with('#') || text.starts_with('(') || text.contains(": ")));
+           (record.size() == 1 && (text.starts_with('#') || text.starts_with('(') ||
+                                   text.starts_with("---") || text == "```" || text.contains(": ")));
   }
 
   void dropFooter() {
@@ -229,6 +230,10 @@ private:
                                         input_.placeOf(header_.line)));
     if (header_.written.size() == 0 && !input_.options.headerRows)
       table.notes.emplace_back("The first row is data, so the columns are numbered (option: header).");
+    Lines units;
+    if (header_.unitsLine != 0)
+      units.add(header_.unitsLine);
+    units.report(table.notes, input_, "units, and left out (option: header)");
     blank_.report(table.notes, input_, "blank, and left out");
     repeated_.report(table.notes, input_, "the header again, and left out");
     footer_.report(table.notes, input_, "left out as a total or footer (option: footer)");

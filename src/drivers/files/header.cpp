@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "drivers/files/column_survey.h"
+#include "drivers/files/numerals.h"
 
 #include <algorithm>
 
@@ -71,6 +72,18 @@ bool isTitle(std::span<const Row> rows, std::size_t width, bool belowTitle) {
              (labelsData && row.record.size() < width);
   }
   return false;
+}
+
+/// Whether the first row holds only units, such as `$` or `(kg)`, for numbers in the second.
+bool isUnits(std::span<const Row> rows) {
+  return rows.size() > 1 && rows[0].typed == 0 && std::ranges::all_of(rows[0].filled, [&](std::size_t i) {
+           std::string_view text = trim(rows[0].record[i].text);
+           bool bracketed = (text.starts_with('(') && text.ends_with(')')) ||
+                            (text.starts_with('[') && text.ends_with(']'));
+           std::string amount = fmt::format("1{}", text);
+           return (bracketed || !readNumeral(amount).value_or(Numeral()).unit.empty()) &&
+                  isTyped(rows[1].record[i]);
+         });
 }
 
 /// In an upper row, a name also stands over the blank cells to its right, as a merged cell does.
@@ -154,6 +167,8 @@ std::optional<Header> findHeader(const Input& input, const Records& records, con
   }
   header.written = rows.front().record;
   header.names = namesIn(rows.first(headerRows));
+  if (!options.headerRows && isUnits(rows.subspan(1)))
+    header.unitsLine = rows[headerRows++].record.line;
   header.dataLine = rows[headerRows - 1].record.line + 1;
   return header;
 }

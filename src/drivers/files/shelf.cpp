@@ -3,6 +3,8 @@
 #include "config/file_names.h"
 #include "drivers/files/store.h"
 
+#include <fmt/chrono.h>
+
 #include <set>
 
 namespace dbmcp::files {
@@ -65,6 +67,9 @@ Table tableOf(const FileTable& content, const std::string& name, const Listed& f
   }
   table.estimatedRows = content.rows;
   table.details.emplace_back("file", file.path.filename());
+  table.details.emplace_back(
+      "modified", fmt::format("{:%FT%TZ}", std::chrono::sys_time<std::chrono::nanoseconds>(
+                                               std::chrono::nanoseconds(file.stamp.modifiedNanoseconds))));
   if (!content.notes.empty())
     table.details.emplace_back("reading", join(content.notes, " "));
   table.comment = join(content.warnings, " ");

@@ -1,0 +1,1 @@
+dbmcp_library(import files_driver sqlite_driver)

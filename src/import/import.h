@@ -1,0 +1,23 @@
+// `db-mcp import`: a file's rows into a SQLite or DuckDB table. The file is read as a source would read it.
+// All the rows arrive with their values unchanged, or the database stays as it was.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace dbmcp {
+
+struct Settings;
+
+struct ImportRequest {
+  std::string file; ///< With any options, as a source is written.
+  std::string into;
+  std::string table; ///< By default, the name that it has as a source's table.
+  std::string sheet;
+  std::vector<std::string> keys;
+};
+
+/// Returns text for the user.
+std::string importFile(const ImportRequest& request, const Settings& settings);
+
+} // namespace dbmcp

@@ -1,0 +1,361 @@
+"""Files as sources: as people really save them, exactly, and with no row lost in silence."""
+
+import csv
+import gzip
+import io
+import json
+import random
+from decimal import Decimal
+
+import duckdb
+import pytest
+from support import harness
+from support import workbooks as book
+from support.workbooks import number, write_workbook
+
+HEAD = "id,zip,name,amount,day\n"
+BODY = "1,00123,Zoë,19.99,2024-02-01\n2,10115,Bob,1234.50,2024-02-13\n3,20095,Cy,-5.25,2024-03-04\n"
+CLEAN = HEAD + BODY
+ROWS = [
+    [1, "00123", "Zoë", "19.99", "2024-02-01"],
+    [2, "10115", "Bob", "1234.50", "2024-02-13"],
+    [3, "20095", "Cy", "-5.25", "2024-03-04"],
+]
+GERMAN = "id;zip;name;amount;day\n1;00123;Zoë;19,99 €;01.02.2024\n2;10115;Bob;1.234,50 €;13.02.2024\n"
+AMERICAN = HEAD + '1,="00123",Zoë,$19.99,2/1/2024\n2,10115,Bob,"$1,234.50",2/13/2024\n'
+
+
+class Shelf:
+    """One server on one folder, in which each test puts a file of its own."""
+
+    def __init__(self, home):
+        self.folder = home / "data"
+        self.folder.mkdir()
+        self.server = harness.Stdio(home, self.folder)
+
+    def put(self, content, name="t.csv"):
+        for old in self.folder.iterdir():
+            old.unlink()
+        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def read(self, content, name="t.csv"):
+        self.put(content, name)
+        return self.server.call("run_sql", sql="FROM t")
+
+    def error(self, content, name="t.csv"):
+        self.put(content, name)
+        return self.server.error("run_sql", sql="FROM t")
+
+
+@pytest.fixture(scope="module")
+def shelf(tmp_path_factory):
+    made = Shelf(tmp_path_factory.mktemp("shelf"))
+    yield made
+    made.server.close()
+
+
+SAVED = {
+    "plain": (CLEAN, None),
+    "tabs": (CLEAN.replace(",", "\t"), None),
+    "german": (GERMAN + "3;20095;Cy;-5,25 €;04.03.2024", None),
+    "american": (AMERICAN + '3,20095,Cy,($5.25),"Mar 4, 2024"\n', None),
+    "crlf and mark": ("\ufeff" + CLEAN.replace("\n", "\r\n"), None),
+    "cr": (CLEAN.replace("\n", "\r"), None),
+    "utf-16": (CLEAN.encode("utf-16"), None),
+    "utf-16 big": (("\ufeff" + CLEAN).encode("utf-16-be"), None),
+    "windows": (CLEAN.encode("cp1252"), "Windows-1252"),
+    "two gzip members": (gzip.compress(HEAD.encode()) + gzip.compress(BODY.encode()), None),
+    "spaces": (CLEAN.replace(",", ", "), None),
+    "trailing delimiter": (CLEAN.replace("\n", ",\n"), None),
+    "blank lines": ("\n" + CLEAN.replace("\n", "\n\n"), None),
+    "declared": ("sep=;\n" + CLEAN.replace(",", ";"), "above line 2"),
+    "title": ("Sales, first quarter\nExported:,2024-04-01,,,\n\n" + CLEAN, "above line 4"),
+    "units": (HEAD + ",,,(EUR),\n" + BODY, "Line 2"),
+    "empty row": (CLEAN + ",,,,\n", "Line 5: blank"),
+    "header again": (CLEAN.replace("2,10115", HEAD + "2,10115"), "Line 3: the header again"),
+    "total": (CLEAN + "Total,,,1249.24,\n", "Line 5: left out as a total"),
+    "footer": (CLEAN + ",,Total,1249.24,\n\nPrinted by the till\n", "Lines 5, 7: left out"),
+}
+
+
+@pytest.mark.parametrize(("content", "note"), SAVED.values(), ids=SAVED)
+def test_a_file_as_people_save_it_gives_the_clean_result_and_says_what_it_left_out(shelf, content, note):
+    result = shelf.read(content)
+    assert (result["columns"], result["rows"]) == (HEAD.strip().split(","), ROWS)
+    assert "warnings" not in result
+    assert note in result["notes"][0] if note else "notes" not in result
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "values"),
+    [
+        ("7|-8|N/A|", "BIGINT", [7, -8, None, None]),
+        ("7|007", "VARCHAR", ["7", "007"]),
+        ("1|12345678901234567890", "VARCHAR", ["1", "12345678901234567890"]),
+        ("+4930123456|+4930123457", "VARCHAR", ["+4930123456", "+4930123457"]),
+        ("12E3|4E5", "VARCHAR", ["12E3", "4E5"]),
+        ("192.168.100.200|192.168.100.201", "VARCHAR", ["192.168.100.200", "192.168.100.201"]),
+        ("1.2.10|1.3.11", "VARCHAR", ["1.2.10", "1.3.11"]),
+        ("$5|€5", "VARCHAR", ["$5", "€5"]),
+        ("NA|DE", "VARCHAR", ["NA", "DE"]),
+        ("1.234|2.500", "DECIMAL(18,3)", ["1.234", "2.500"]),
+        ("1,234|12", "BIGINT", [1234, 12]),
+        ("1 234,5|.5", "VARCHAR", ["1 234,5", ".5"]),
+        ("1'234.5|1,00,000|5-", "DECIMAL(18,1)", ["1234.5", "100000.0", "-5.0"]),
+        ("19.99|1e-05|2.5E+3", "DECIMAL(18,5)", ["19.99000", "0.00001", "2500.00000"]),
+        ("12345678901234567.89", "DECIMAL(38,2)", ["12345678901234567.89"]),
+        ("1.5e300|-inf", "DOUBLE", [1.5e300, "-Infinity"]),
+        ("TRUE|false", "BOOLEAN", [True, False]),
+        ("1-Feb-24|2024/2/3|4 March 2024", "DATE", ["2024-02-01", "2024-02-03", "2024-03-04"]),
+        ("2024-02-30|2024-02-01", "VARCHAR", ["2024-02-30", "2024-02-01"]),
+        ("13/01/2024 1:05 PM|02/01/2024", "TIMESTAMP", ["2024-01-13T13:05:00", "2024-01-02T00:00:00"]),
+        ("2024-02-01T10:00:00.123456789", "TIMESTAMP_NS", ["2024-02-01T10:00:00.123456789"]),
+        ("2024-02-01 10:00+0530", "TIMESTAMP WITH TIME ZONE", None),
+        ("2024-02-01 10:00Z|2024-02-01 10:00", "VARCHAR", ["2024-02-01 10:00Z", "2024-02-01 10:00"]),
+        ("09:30:00|12:00 am", "TIME", ["09:30:00", "00:00:00"]),
+    ],
+)
+def test_a_column_gets_the_type_that_changes_none_of_its_values(shelf, cells, kind, values):
+    result = shelf.read("k,v\n" + "".join(f'x,"{cell}"\n' for cell in cells.split("|")))
+    assert result["dtypes"][1] == kind
+    assert values is None or [row[1] for row in result["rows"]] == values
+
+
+def test_types_are_decided_on_the_whole_file(shelf):
+    shelf.put("a,b\n" + "".join(f"{i},{i}\n" for i in range(150_000)) + "0.25,A-17\n")
+    result = shelf.server.call("run_sql", sql="SELECT count(*), sum(a), max(b) FROM t")
+    assert result["rows"] == [[150_001, "11249925000.25", "A-17"]]
+    assert "line 150002" in result["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("content", "columns", "rows"),
+    [
+        ("a,A,,a_2\n1,2,3,4\n", ["a", "A_3", "column3", "a_2"], [[1, 2, 3, 4]]),
+        (",x\n0,a\n", ["column1", "x"], [[0, "a"]]),
+        ("1,ab\n2,cd\n", ["column1", "column2"], [[1, "ab"], [2, "cd"]]),
+        ("land,2023,2024\nDE,5,6\n", ["land", "2023", "2024"], [["DE", 5, 6]]),
+        ("a,b,\nx,y,z\nu,v,w\n", ["a", "b", "column3"], [["x", "y", "z"], ["u", "v", "w"]]),
+        ("a,b\n", ["a", "b"], []),
+        ("amount\n1,5\n2,25\n", ["amount"], [["1.50"], ["2.25"]]),
+        (
+            "name,age,city\nAl,3,Rome\nBob\n",
+            ["name", "age", "city"],
+            [["Al", 3, "Rome"], ["Bob", None, None]],
+        ),
+        ('a,b\n5" nail,1\n"Big" Mac,2\n', ["a", "b"], [['5" nail', 1], ['"Big" Mac', 2]]),
+        ("firm,n\nShell,5\nTotal,7\n", ["firm", "n"], [["Shell", 5], ["Total", 7]]),
+    ],
+)
+def test_odd_shapes_lose_no_row(shelf, content, columns, rows):
+    result = shelf.read(content)
+    assert (result["columns"], result["rows"]) == (columns, rows)
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ("k,n\na,1\nSubtotal,1\nb,2\n", "Line 3: labelled as a total"),
+        ('k,n\n"a,1\nb",2\nc,3\n', "Line 2: a quoted field seems to hold whole rows"),
+    ],
+)
+def test_a_doubtful_row_is_kept_with_a_warning(shelf, content, warning):
+    assert warning in shelf.read(content)["warnings"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("content", "said", "option", "first"),
+    [
+        ("k,v\na,01/02/2024\n", "line 2: '01/02/2024'", "date_order=dmy", ["a", "2024-02-01"]),
+        ("k;v\na;950\nb;1.234\n", "line 3: '1.234'", "decimal=point", ["a", "950.000"]),
+        ("k,v\na,1\nb,2,3\nc,4\n", "line 3: the row has 3 fields", "extra_fields=keep", ["a", 1, None]),
+        ('k,v\n"a,1\nb,2\n', "line 2: a quote opens", "quote=none", ['"a', 1]),
+        ('k,v\n"a \\"b\\" c",1\n', "line 2: a backslash", "quote=backslash", ['a "b" c', 1]),
+        ("k,v\né,1\n".encode() + b"\xe9,2\n", "line 3: the bytes", "encoding=windows-1252", ["Ã©", 1]),
+        ("k,v\na,1\n".encode("utf-16-le"), "line 1", "encoding=utf-16le", ["a", 1]),
+    ],
+)
+def test_what_is_ambiguous_names_the_option_that_settles_it(shelf, serve, content, said, option, first):
+    error = shelf.error(content)
+    assert f"t.csv, {said}" in error and f"PATH?{option}'" in error
+    assert serve(f"{shelf.folder}/t.csv?{option}").rows("FROM t")[0] == first
+
+
+def test_options_in_the_settings_file_may_be_for_one_table(tmp_path, serve, configure):
+    for name in "us", "uk":
+        (tmp_path / f"{name}.csv").write_text("Report,x\nzip,day\n12345,01/02/2024\nend,1\n")
+    options = {"date_order": "dmy", "us.date_order": "mdy", "text": "zip", "skip": 1, "footer": 1}
+    server = serve(*configure(days={"url": "*.csv", "options": options}))
+    assert server.rows("FROM us UNION ALL FROM uk") == [["12345", "2024-01-02"], ["12345", "2024-02-01"]]
+    assert "Did you mean date_order?" in serve("us.csv?dateorder=dmy").error("run_sql", sql="FROM us")
+
+
+def test_any_text_survives_a_round_trip(shelf):
+    chance = random.Random(6)
+    for delimiter in ",;\t":
+        rows = [
+            [
+                i,
+                "x" + "".join(chance.choices(',;\t"\r\n é😀\\', k=chance.randrange(40))),
+                f"{chance.random():.2f}",
+            ]
+            for i in range(20_000)
+        ]
+        csv.writer(text := io.StringIO(), delimiter=delimiter).writerows([["id", "words", "price"], *rows])
+        shelf.put(text.getvalue().encode(chance.choice(["utf-8", "utf-16"])))
+        assert shelf.server.rows("SELECT sum(length(words)), sum(price) FROM t") == [
+            [sum(len(row[1]) for row in rows), str(sum(Decimal(row[2]) for row in rows))]
+        ]
+        assert shelf.server.rows("FROM t WHERE id % 400 = 399") == rows[399::400]
+
+
+def test_json_keeps_its_digits_at_any_depth(shelf):
+    first = (
+        r'{"id": 1, "code": "12", "price": 19.90, "lines": [{"sku": "a\\\"b'
+        "'"
+        '", "net": 12345678901234567.89}]}'
+    )
+    second = '{"id": 2, "price": 5, "lines": [], "mixed": [1, {"a": null}], "on": "2024-02-01"}'
+    for name, content in [("t.NDJSON", f"{first}\n\n{second}"), ("t.json", f"[{first},\n{second}]")]:
+        assert shelf.read(content, name)["rows"] == [
+            [1, "12", "19.90", [{"sku": "a\\\"b'", "net": "12345678901234567.89"}], None, None],
+            [2, None, "5.00", [], [1, {"a": None}], "2024-02-01"],
+        ]
+    assert shelf.read('{"count": 2, "data": [{"a": 1}, {"a": 2}]}', "t.json")["rows"] == [[1], [2]]
+    assert shelf.server.rows("FROM t_other") == [[2]]
+    assert shelf.read('{"a": [{"b": 1}]}\n{"a": [{"b": 2}]}', "t.json")["rows"] == [
+        [[{"b": 1}]],
+        [[{"b": 2}]],
+    ]
+    assert "line 2: this is not valid JSON" in shelf.error('{"a": 1}\n{"a": }\n', "t.jsonl")
+    assert "not valid JSON" in shelf.error('[{"a": 1},', "t.json")
+    assert "nested more than" in shelf.error("[" * 100_000, "t.json")
+
+
+def test_a_workbooks_cells_are_what_excel_shows(tmp_path, serve):
+    strings = "<si><r><t>R&amp;</t></r><r><t>D_x000D_</t></r><rPh><t>guide</t></rPh></si>"
+    rows = [
+        ["Costs"],
+        [],
+        ["day", "at", "time", "zip", "net", "big", "ok", "name", "sum"],
+        [
+            *(number(45323, book.DATE), number(45323.4375, book.TIMESTAMP), number(0.75, book.TIME)),
+            *(number(123, book.ZIP_CODE), number("19.899999999999999", book.MONEY), 2**53 + 1),
+            *('<c t="b"><v>1</v></c>', '<c t="s"><v>0</v></c>', "<c><f>A1</f><v>0.30000000000000004</v></c>"),
+        ],
+        ['<c r="H5" t="str"><f>A1</f><v>made</v></c>', "<c><f>A1</f></c>"],
+    ]
+    sheets = {"Q1 Costs": rows, "Empty": [], "Bad": [["day"], ["01/02/2024"]]}
+    server = serve(write_workbook(tmp_path / "book.XLSX", sheets, strings))
+    tables = server.call("list_tables")["tables"]
+    assert [(table["name"], table["kind"]) for table in tables] == [
+        ("Bad", "unreadable file"),
+        ("q1_costs", "table"),
+    ]
+    result = server.call("run_sql", sql='FROM "Q1 Costs"')
+    assert result["rows"] == [
+        [
+            "2024-02-01",
+            "2024-02-01T10:30:00",
+            "18:00:00",
+            "00123",
+            "19.90",
+            str(2**53 + 1),
+            True,
+            "R&D\r",
+            "0.3",
+        ],
+        [*[None] * 7, "made", None],
+    ]
+    assert "Row 5: an error, or a formula with no saved result" in result["warnings"][0]["message"]
+    assert "sheet 'Bad', row 2" in server.error("run_sql", sql="FROM bad")
+
+
+def test_a_lone_sheet_has_the_files_name(shelf, tmp_path):
+    sheets = {"Sheet1": [["day", "n"], [number(0, book.DATE), "<c><f>A1</f><v>0</v></c>"]]}
+    settings = '<workbookPr date1904="1"/><calcPr fullCalcOnLoad="1"/>'
+    content = write_workbook(tmp_path / "t.xlsx", sheets, settings=settings).read_bytes()
+    assert shelf.read(content, "t.xlsx")["rows"] == [["1904-01-01", None]]
+    assert "damaged" in shelf.error(content[:600], "t.xlsx")
+    assert "Save it as" in shelf.error(b"\xd0\xcf\x11\xe0", "t.xls")
+    assert "cut short" in shelf.error(gzip.compress(CLEAN.encode())[:-12], "t.csv.gz")
+
+
+def test_a_folder_notices_changes_and_outlives_a_bad_file(tmp_path, serve):
+    (folder := tmp_path / "My Data").mkdir()
+    (folder / "Q3 Sales (final).CSV").write_text("n\n1\n")
+    (folder / "broken.parquet").write_text("not Parquet")
+    (folder / "~$open.xlsx").touch()
+    server = serve(f"{folder}/")
+
+    def names():
+        return [table["name"] for table in server.call("list_tables", database="my_data")["tables"]]
+
+    assert names() == ["broken", "q3_sales_final"]
+    assert "broken.parquet: it cannot be read as Parquet" in server.error("run_sql", sql="FROM broken")
+    assert server.rows("SHOW TABLES") == [["q3_sales_final"]]
+    (folder / "Q3 Sales (final).CSV").write_text("n\n1.5\n")
+    assert server.rows("FROM q3_sales_final") == [["1.5"]]
+    for name, n in ("p[1]", 1), ("p1", 2):
+        duckdb.sql(f"COPY (SELECT {n} AS n) TO '{folder}/{name}.parquet'")
+    assert server.rows("FROM p_1 UNION ALL FROM p1") == [[1], [2]]
+    (folder / "p1.json").write_text('{"n": 3}')
+    (folder / "Q3 Sales (final).CSV").unlink()
+    assert names() == ["broken", "p1_json", "p1_parquet", "p_1"]
+    assert server.error("run_sql", sql="FROM q3_sales_final").startswith("Unknown table")
+
+
+def test_a_glob_reaches_its_files_and_no_others(tmp_path, serve):
+    (tmp_path / "data/2024").mkdir(parents=True)
+    for name in "data/a.csv", "data/2024/b.csv", "data/private.json", "outside.csv":
+        (tmp_path / name).write_text("word\n" + ("fine" if len(name.split("/")[-1]) == 5 else "canary"))
+    (tmp_path / "data/link.csv").symlink_to(tmp_path / "outside.csv")
+    server = serve("data/**/*.csv")
+    assert [table["name"] for table in server.call("list_tables")["tables"]] == ["a", "b"]
+    for name in "data/private.json", "outside.csv", "data/link.csv":
+        assert server.error("run_sql", sql=f"FROM read_text('{tmp_path / name}')").startswith("Refused")
+    assert "No such file" in serve("missing.csv").error("run_sql", sql="FROM missing")
+
+
+def test_access_rules_hold_for_a_files_path_and_its_messages(tmp_path, serve, configure):
+    (tmp_path / "data").mkdir()
+    duckdb.sql(f"COPY (SELECT 1 AS id, 'canary' AS ssn) TO '{tmp_path}/data/people.parquet'")
+    (tmp_path / "data/births.csv").write_text("id,born\n1,01/02/1980\n")
+    server = serve(*configure(data={"url": "data", "hidden_columns": ["ssn", "born"]}))
+    assert server.rows("SELECT id FROM people") == [[1]]
+    path = tmp_path / "data/people.parquet"
+    for source in (
+        f"'{path}'",
+        f"read_parquet('{path}')",
+        f"parquet_metadata('{path}')",
+        f"read_blob('{path}')",
+    ):
+        assert "canary" not in server.error("run_sql", sql=f"SELECT * FROM {source}")
+    listed = json.dumps(server.call("get_schema", table="births"))
+    assert "date_order" in listed and "1980" not in listed and "born" not in listed
+
+
+def test_context_follows_a_file_that_changes(tmp_path, serve):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/broken.json").write_text("{")
+    (tmp_path / "data/pets.csv").write_text("id,kind\n1,cat\n")
+    (tmp_path / "data/shops.csv").write_text("id,town\n1,Oslo\n")
+    server = serve("data")
+    assert server.call("get_context", question="How many in Oslo?")["tables"][0]["name"] == "shops"
+    (tmp_path / "data/shops.csv").write_text("id,town\n1,Bergen\n")
+    assert "Bergen" in str(server.call("get_context", question="How many in bergen?")["tables"][0])
+
+
+def test_a_large_clean_file_is_read_in_place_with_the_same_types(tmp_path, serve):
+    rows = 70_000
+    (tmp_path / "big.csv").write_text("zip,price,words\r\n" + f'007,0.10,"{"a," * 500}"\r\n' * rows)
+    server = serve("big.csv", "--timeout", "120")
+    assert server.rows("SELECT min(zip), sum(price), count(*) FROM big") == [["007", "7000.00", rows]]
+    assert "auto_detect" in server.rows("SELECT sql FROM duckdb_views() WHERE view_name = 'big'")[0][0]
+
+
+def test_motherduck_needs_its_extension_and_never_shows_the_token(serve):
+    server = serve("md:sales?motherduck_token=canary-token")
+    error = server.error("run_sql", sql="SELECT 1", database="sales")
+    assert "INSTALL motherduck" in error
+    assert "canary" not in error + str(server.call("list_databases")) + server.stderr
