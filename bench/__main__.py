@@ -6,7 +6,7 @@ from pathlib import Path
 
 from servers.server import NotInstalled
 
-from bench import corpus, files, recall, tokens
+from bench import corpus, crowd, files, recall, replicas, tokens
 from bench.engines import ENGINES, workbench
 from bench.race import race
 from bench.scenarios import SCENARIOS, Effort
@@ -67,6 +67,17 @@ def time_files(arguments: list[str]) -> bool:
     return files.report(chosen.only, chosen.quick)
 
 
+def time_crowd(arguments: list[str]) -> bool:
+    argparse.ArgumentParser("./dev bench crowd", description=crowd.__doc__).parse_args(arguments)
+    return crowd.report(Effort(rounds=25, seconds=0.3))
+
+
+def upset_replicas(arguments: list[str]) -> bool:
+    options = argparse.ArgumentParser("./dev bench replicas", description=replicas.__doc__)
+    options.add_argument("--seconds", type=float, default=60, help="default: 60")
+    return replicas.report(options.parse_args(arguments).seconds)
+
+
 def time_servers(arguments: list[str]) -> bool:
     options = parser(
         "./dev bench",
@@ -89,7 +100,14 @@ def time_servers(arguments: list[str]) -> bool:
 
 
 if __name__ == "__main__":
-    commands = {"corpus": check_corpus, "context": measure_context, "files": time_files, "tokens": time_tokens}
+    commands = {
+        "corpus": check_corpus,
+        "context": measure_context,
+        "files": time_files,
+        "tokens": time_tokens,
+        "crowd": time_crowd,
+        "replicas": upset_replicas,
+    }
     command = commands.get("".join(sys.argv[1:2]))
     succeeded = command(sys.argv[2:]) if command else time_servers(sys.argv[1:])
     sys.exit(0 if succeeded else 1)

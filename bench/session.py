@@ -196,7 +196,7 @@ class StdioSession(Session):
 class HttpSession(Session):
     def __init__(self, launch: Launch, port: int) -> None:
         super().__init__(launch)
-        self._port = port
+        self.port = port
         self._headers = {
             "Host": f"127.0.0.1:{port}",
             "Accept": "application/json, text/event-stream",
@@ -207,7 +207,7 @@ class HttpSession(Session):
     def _greet(self) -> None:
         while True:
             try:
-                self._headers["Authorization"] = f"Bearer {self._launch.token(self._port)}"
+                self._headers["Authorization"] = f"Bearer {self._launch.token(self.port)}"
                 self._post(INITIALIZE)
                 break
             except ConnectionRefusedError:
@@ -217,7 +217,7 @@ class HttpSession(Session):
         self._post(INITIALIZED)
 
     def _post(self, body: bytes) -> None:
-        with closing(HTTPConnection("127.0.0.1", self._port, timeout=PATIENCE)) as connection:
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)) as connection:
             connection.request("POST", "/mcp", body, self._headers)
             response = connection.getresponse()
             text = response.read()
@@ -231,4 +231,4 @@ class HttpSession(Session):
         return f"POST /mcp HTTP/1.1\r\n{headers}Content-Length: {len(body)}\r\n\r\n".encode() + body
 
     def _client_arguments(self) -> list[str]:
-        return ["http", str(self._port), str(HTTP_CLIENTS)]
+        return ["http", str(self.port), str(HTTP_CLIENTS)]

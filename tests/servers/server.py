@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 ROOT = Path(__file__).resolve().parents[2]
 TOOLS = Path(os.environ.get("DBMCP_TOOLS", ROOT / ".dev"))
@@ -95,7 +95,7 @@ class Daemon:
     ) -> None:
         self.command, self.log, self.ready, self.options = command, log, ready, options
 
-    def __enter__(self) -> "Daemon":
+    def __enter__(self) -> Self:
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **self.options
