@@ -45,12 +45,22 @@ private:
     Moment expires;
     Clock::time_point checkAgainAt;
   };
-  struct TokenHash : std::hash<std::string_view> {
+  /// A JWT runs to kilobytes, and ends with its signature. Only a token's tail is hashed and compared in
+  /// constant time: whoever has that right has the secret.
+  static std::string_view tailOf(std::string_view token) {
+    return token.substr(token.size() - std::min(token.size(), 128UZ));
+  }
+  struct TokenHash {
     using is_transparent = void; // NOLINT(readability-identifier-naming): the standard's name.
+    std::size_t operator()(std::string_view token) const {
+      return std::hash<std::string_view>()(tailOf(token));
+    }
   };
   struct SameToken {
     using is_transparent = void; // NOLINT(readability-identifier-naming): likewise.
-    bool operator()(std::string_view a, std::string_view b) const { return sameSecret(a, b); }
+    bool operator()(std::string_view a, std::string_view b) const {
+      return sameSecret(tailOf(a), tailOf(b)) && a == b;
+    }
   };
   template <typename Value>
   using ByToken = std::unordered_map<std::string, Value, TokenHash, SameToken>;

@@ -62,6 +62,8 @@ Revocations::Revocations(const Settings& settings) : folder_(settings.stateDir /
 }
 
 void Revocations::check(const SignInToken& token) const {
+  if (valkey_ && token.issued < completeSince_.load())
+    valkey_->awaitFirstCheck();
   bool cutOff = valkey_ && !valkey_->inTouch();
   // Read first: once it covers the token, the token's file is there if it has one.
   bool covered = token.issued >= completeSince_.load();

@@ -47,27 +47,23 @@ auto refusingOnFailure(const Authenticator& authenticator, const net::HttpExchan
   }
 }
 
-/// The texts of a JSON body, in the order of `names`.
-template <std::size_t Count>
-std::array<std::string, Count> fieldsOf(const net::HttpExchange& http,
-                                        const std::array<const char*, Count>& names) {
+json::value bodyOf(const net::HttpExchange& http) {
   if (http.contentType() != "application/json")
     throw net::Refusal(415, "Send the header Content-Type: application/json.");
   std::string text;
   http.receiveBody(largestBody, [&](std::string_view bytes) { text += bytes; });
-  json::value body;
   try {
-    body = parseJson(text, "The body");
+    return parseJson(text, "The body");
   } catch (const Error&) {
     throw net::Refusal(400, "The body is not JSON."); // The parser's message could quote a password.
   }
-  std::array<std::string, Count> fields;
-  for (std::size_t i = 0; i < Count; ++i) {
-    fields[i] = body.is_object() ? stringAt(body.get_object(), names[i]).value_or("") : "";
-    if (fields[i].empty())
-      throw net::Refusal(400, fmt::format("The body needs `{}`, as text.", names[i]));
-  }
-  return fields;
+}
+
+std::string_view textIn(const json::value& body, std::string_view name) {
+  std::string_view text = body.is_object() ? stringAt(body.get_object(), name).value_or("") : "";
+  if (text.empty())
+    throw net::Refusal(400, fmt::format("The body needs `{}`, as text.", name));
+  return text;
 }
 
 void handOver(net::HttpExchange& http, std::string_view token) {
@@ -141,7 +137,9 @@ Caller SignIn::callerOf(const net::HttpExchange& http) {
 }
 
 void SignIn::logIn(net::HttpExchange& http) {
-  auto [user, password] = fieldsOf(http, std::array{"username", "password"});
+  json::value body = bodyOf(http);
+  std::string_view user = textIn(body, "username");
+  std::string_view password = textIn(body, "password");
   std::shared_ptr<Authenticator> current = authenticator();
   handOver(http, refusingOnFailure(*current, http, [&] { return current->logIn(user, password); }));
 }
@@ -166,16 +164,16 @@ void SignIn::exchangeCode(net::HttpExchange& http) {
   std::shared_ptr<Authenticator> current = authenticator();
   if (!offersOAuthToPage(*current))
     throw net::Refusal(404, "This needs MCP_OAUTH_ISSUER and MCP_OAUTH_PUBLIC_CLIENT_ID to be set.");
-  auto [code, verifier, redirect] = fieldsOf(http, std::array{"code", "code_verifier", "redirect_uri"});
-  handOver(http, refusingOnFailure(*current, http, [&] {
-             std::string token =
-                 auth::redeemCode(current->provider()->endpoint("token_endpoint"),
-                                  {current->settings().oauthPublicClientId, resourceOf(*current)}, code,
-                                  verifier, redirect)
-                     .access;
-             current->callerOf(token); // One that this server would refuse is of no use to its page.
-             return token;
-           }));
+  json::value body = bodyOf(http);
+  auto redeem = [&] {
+    auth::Tokens tokens =
+        auth::redeemCode(current->provider()->endpoint("token_endpoint"),
+                         {current->settings().oauthPublicClientId, resourceOf(*current)},
+                         textIn(body, "code"), textIn(body, "code_verifier"), textIn(body, "redirect_uri"));
+    current->callerOf(tokens.access); // One that this server would refuse is of no use to its page.
+    return tokens.access;
+  };
+  handOver(http, refusingOnFailure(*current, http, redeem));
 }
 
 void SignIn::describeResource(net::HttpExchange& http) {

@@ -114,11 +114,6 @@ std::optional<Valkey::Reply> Valkey::ask(const Words& command) {
 
 Valkey::Reply Valkey::insist(const Words& command) { return send(command, fullPatience); }
 
-bool Valkey::inTouch() const {
-  touch_.wait(Touch::Untried);
-  return touch_ == Touch::Kept;
-}
-
 Valkey::Reply Valkey::send(const Words& command, std::chrono::milliseconds patience) {
   std::unique_ptr<Link> link;
   if (std::scoped_lock lock(mutex_); !idle_.empty()) {

@@ -38,8 +38,9 @@ public:
   /// Tries in any case, and waits longer. Throws Failure::Unavailable.
   Reply insist(const Words& command);
 
-  /// Whether the last check and chore succeeded. Waits for the first.
-  bool inTouch() const;
+  /// Whether the last check and chore succeeded.
+  bool inTouch() const { return touch_ == Touch::Kept; }
+  void awaitFirstCheck() const { touch_.wait(Touch::Untried); }
 
 private:
   struct Link;

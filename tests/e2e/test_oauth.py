@@ -159,7 +159,9 @@ def test_only_the_providers_own_algorithm_passes(protect, provider):
         provider.control()["keys"]["ES256"]["x"].encode(), f"{shared}.{claims}".encode(), "sha256"
     )
     other = provider.token(server.url, "other").split(".")[2]
+    assert status(server, f"{header}.{claims}.{signature}") == 200
     for token in (
+        f"{none}.{claims}.{signature}",
         f"{none}.{claims}.",
         f"{shared}.{claims}.{encoded(mac)}",
         f"{header}.{claims}.{other}",
