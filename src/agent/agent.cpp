@@ -1,5 +1,6 @@
 #include "agent/agent.h"
 
+#include "agent/offer.h"
 #include "agent/written_calls.h"
 #include "base/text.h"
 #include "embedded/agent.h"
@@ -21,16 +22,13 @@ constexpr std::size_t bytesPerToken = 3;
 constexpr std::string_view answerNow =
     "This is your last turn. Call no tool: answer from the results so far, or say what is missing.";
 constexpr std::string_view lookFirst =
-    "You ran no query. If the answer depends on the data, run one now. If not, give your answer again.";
+    "No query has succeeded. If the answer depends on the data, run one now. If not, give your answer again.";
 /// A model that cannot call tools heeds what it read last, and would else answer from the context.
 constexpr std::string_view writeQuery = "Reply with only the SQL query that answers this, in a ```sql block.";
 constexpr std::string_view afterWrittenError = "That failed. Correct it and try again.";
 constexpr std::string_view mendFirst =
     "Do not answer yet: the result is probably wrong. Run a query that puts this right. Only if the warning "
     "does not bear on the question, give your answer again and say why.";
-
-/// Whatever a server claims of write_sql, it is not offered.
-bool isOffered(const Tool& tool) { return tool.readOnly && tool.spec.name != "write_sql"; }
 
 std::string wordingOf(const Question& question, bool callsTools) {
   if (countCharacters(question.text) > maxQuestionCharacters)
@@ -151,7 +149,8 @@ private:
       std::vector<llm::ToolCall> calls = callsIn(reply);
       if (calls.empty() && holdBack(reply))
         continue;
-      if (calls.empty() && !(std::exchange(needsReminder, false) && answer_.steps.empty()))
+      if (calls.empty() &&
+          !(std::exchange(needsReminder, false) && answer_.evidence.empty() && answer_.turns + 2 <= maxTurns))
         return textOf(reply);
       if (answer_.turns >= maxTurns)
         throw Error(Failure::Query,
@@ -391,9 +390,8 @@ llm::Conversation Agent::begin(std::string_view extraRule, const Roster& roster,
   if (roster.hasSeveral())
     conversation.system += fmt::format("{}\n{}\n", embedded::agent::many_sources_md, listOf(roster));
   conversation.system += briefing;
-  for (const Tool& tool : tools_.list())
-    if (callsTools && isOffered(tool))
-      conversation.tools.push_back(tool.spec);
+  if (callsTools)
+    conversation.tools = offer(tools_.list(), model_.abilities(), roster, briefing);
   return conversation;
 }
 

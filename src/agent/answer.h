@@ -7,6 +7,8 @@
 
 namespace dbmcp::agent {
 
+inline bool runsQueries(std::string_view tool) { return tool == "run_sql" || tool == "run_mongo"; }
+
 /// One tool call, and what came of it.
 struct Step {
   int turn = 0;
@@ -17,7 +19,7 @@ struct Step {
   /// The sources that it reads. Known before it runs.
   std::vector<std::string> sources;
 
-  bool isQuery() const { return tool == "run_sql" || tool == "run_mongo"; }
+  bool isQuery() const { return runsQueries(tool); }
   /// The SQL, or else the arguments as JSON.
   std::string query() const;
   /// The messages of its result's warnings.

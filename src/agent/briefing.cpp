@@ -6,11 +6,13 @@
 namespace dbmcp::agent {
 namespace {
 
-std::string cutTo(std::string_view text, std::size_t maxBytes) {
+constexpr std::string_view lookUp = "See list_tables and get_schema.";
+
+std::string cutTo(std::string_view text, std::size_t maxBytes, std::string_view advice = "") {
   if (text.size() <= maxBytes)
     return std::string(text);
   std::size_t characters = countCharacters(text.substr(0, maxBytes));
-  return fmt::format("{}\n[The rest was cut to fit.]", firstCharacters(text, characters - 1));
+  return fmt::format("{}\n[The rest was cut to fit.]{}", firstCharacters(text, characters - 1), advice);
 }
 
 ToolResult contextFor(const Question& question, Tools& tools, const std::stop_token& stop) {
@@ -32,8 +34,10 @@ std::string wholeSchema(const Question& question, Tools& tools, const std::stop_
 /// The last tables give way first, so that the conventions and corrections after them survive.
 void fit(json::object& context, std::size_t maxBytes) {
   while (toJson(context).size() > maxBytes && arrayAt(context, "tables") &&
-         arrayAt(context, "tables")->size() > 3)
+         arrayAt(context, "tables")->size() > 3) {
     context["tables"].get_array().pop_back();
+    context["more"] = lookUp;
+  }
 }
 
 } // namespace
@@ -58,7 +62,7 @@ std::string Briefing::open(const Question& question, std::size_t maxBytes, Tools
   told_.clear();
   // mcp-data's server has only this.
   if (!tools.has("get_context"))
-    return enclose("database", cutTo(wholeSchema(question, tools, stop), maxBytes));
+    return enclose("database", cutTo(wholeSchema(question, tools, stop), maxBytes, lookUp));
   ToolResult result = contextFor(question, tools, stop);
   if (result.isError)
     return enclose("context", cutTo("Unavailable: " + result.text, maxBytes));
