@@ -1,4 +1,5 @@
 // The tools that run a caller's statement.
+#include "checks/checker.h"
 #include "federation/federation.h"
 #include "federation/listings.h"
 #include "knowledge/memory/corrections.h"
@@ -60,10 +61,15 @@ Caps capsOf(const Invocation& invocation) {
 
 /// A failure over an unknown name gets what the profile and dbt say.
 std::string readOrExplain(const Invocation& invocation, std::string_view statement, const Route& way) {
+  const checks::Checker::Run run{*way.source, invocation.call, Clock::now(), !way.notes.empty()};
+  auto review = [&](const sql::Statement& ran, ResultEncoder& result) {
+    invocation.checker.review(run, ran, result);
+  };
   try {
-    return cachedRead(
-        invocation, *way.source, statement, capsOf(invocation), way.notes,
-        [&](const Caps& caps) { return way.source->read(statement, caps, way.notes, invocation.call); });
+    return cachedRead(invocation, *way.source, statement, capsOf(invocation), way.notes,
+                      [&](const Caps& caps) {
+                        return way.source->read(statement, caps, way.notes, invocation.call, review);
+                      });
   } catch (const Error& error) {
     std::shared_ptr<const SchemaView> schema = way.source->lastSchema();
     if (!schema || (error.failure() != Failure::UnknownTable && error.failure() != Failure::UnknownColumn))

@@ -10,6 +10,9 @@ namespace dbmcp {
 class Corrections;
 class Popularity;
 class SharedCache;
+namespace checks {
+class Checker;
+} // namespace checks
 namespace context {
 class Finder;
 } // namespace context
@@ -44,6 +47,7 @@ struct Invocation {
   Popularity& popularity;
   context::Finder& finder;
   federation::Federation& federation;
+  checks::Checker& checker;
   const json::object& arguments;
   const Call& call;
   SharedCache* cache; ///< Null without Valkey.

@@ -2,6 +2,7 @@
 // with another role's but files that are filtered as they are read. Any number of threads may use it.
 #pragma once
 
+#include "checks/checker.h"
 #include "context/finder.h"
 #include "federation/federation.h"
 #include "tools/tool.h"
@@ -30,7 +31,7 @@ public:
   auto invoke(const json::object& arguments, const Call& call, const auto& operation) {
     try {
       return operation(Invocation{sources, profiles, dbtProjects, corrections, popularity, finder, federation,
-                                  arguments, call, replicated_.cache.get()});
+                                  checker, arguments, call, replicated_.cache.get()});
     } catch (const Error& error) {
       throw Error(error.failure(), "{}", settings_.redact(error.what()));
     }
@@ -47,6 +48,7 @@ public:
   context::Finder finder{settings_,
                          {profiles, dbtProjects, index, corrections, popularity, passages, embeddings}};
   federation::Federation federation{settings_};
+  checks::Checker checker{sources, {profiles, dbtProjects, corrections}};
   std::vector<ToolDefinition> definitions;
 };
 

@@ -1,0 +1,1 @@
+dbmcp_library(checks catalog knowledge memory query)

@@ -1,0 +1,119 @@
+// Numbers that come out other than they read: a quotient without its fraction, a count of everything.
+#include "checks/checks.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace dbmcp::checks {
+namespace {
+
+using sql::Language;
+
+constexpr sql::Words conditions = "= <> < <= > >= in like between is and or not";
+
+/// The values that a CASE, or an IF, may take.
+Terms outcomesOf(const Expression& choice) {
+  Terms outcomes;
+  for (std::size_t i = 1; i < choice.operands.size(); ++i)
+    if (choice.kind != Kind::Case || i % 2 == 1 || i + 1 == choice.operands.size())
+      outcomes.push_back(&choice.operands[i]);
+  return outcomes;
+}
+
+/// Whether it may be an integer. SQLite types values and not columns, so there a probe has the last word.
+bool isWhole(const Inquiry& inquiry, const Expression& value, int& effort) {
+  auto whole = [&](const Expression& part) { return isWhole(inquiry, part, effort); };
+  bool sqlite = inquiry.language() == Language::SQLite;
+  if (--effort < 0)
+    return false;
+  if (value.meaning)
+    return whole(*value.meaning);
+  if (value.kind == Kind::Case || value.calls("if iif"))
+    return std::ranges::all_of(outcomesOf(value), [&](const Expression* outcome) { return whole(*outcome); });
+  switch (value.kind) {
+  case Kind::Null:
+    return true;
+  case Kind::Number:
+    return parseNumber<std::int64_t>(value.word).has_value();
+  case Kind::Name:
+    return inquiry.typeOf(value) == Type::Integer || (sqlite && inquiry.typeOf(value) != Type::Float);
+  case Kind::Cast:
+    return typeOf(value.word, inquiry.language()) == Type::Integer ||
+           (sqlite && typeOf(value.word, inquiry.language()) == Type::Decimal);
+  case Kind::Subquery:
+    return whole(value.query->selects[0].items[0].expression);
+  case Kind::Operator:
+    return value.isAny(conditions) ||
+           (std::string_view("+-*/%").contains(value.word) && std::ranges::all_of(value.operands, whole));
+  default:
+    return value.calls("count count_if length") || (value.calls("sum min max abs coalesce ifnull nullif") &&
+                                                    std::ranges::all_of(value.operands, whole));
+  }
+}
+
+struct Division {
+  const Expression* node;
+  bool ofGroups; ///< It is computed for each group, and not for each row.
+};
+
+/// Leaves out those whose fraction is meant to go: `floor(a / b)`, `a / 10 * 10`.
+void findDivisions(const Expression& node, bool ofGroups, std::vector<Division>& found) {
+  if (node.calls("floor trunc") ||
+      (node.kind == Kind::Cast && typeOf(node.word, Language::SQLite) == Type::Integer) || node.is("%"))
+    return;
+  if (node.is("*") && node.operands[0].is("/") && node.operands[0].operands[1].text == node.operands[1].text)
+    return;
+  if (node.is("/"))
+    found.push_back({&node, ofGroups});
+  for (const Expression& operand : node.operands)
+    findDivisions(operand, ofGroups && !isAggregate(node), found);
+}
+
+} // namespace
+
+void integerDivision(Inquiry& inquiry, const Select& select) {
+  if (Language language = inquiry.language();
+      language != Language::SQLite && language != Language::PostgreSQL && language != Language::Trino)
+    return;
+  std::vector<Division> divisions;
+  const Terms buckets = groupKeysOf(select);
+  sql::forEachClause(select, [&](const Expression& clause) {
+    if (std::ranges::none_of(buckets, [&](const Expression* key) { return key->text == clause.text; }))
+      findDivisions(clause, true, divisions);
+  });
+  for (const auto& [node, ofGroups] : divisions) {
+    if (int effort = 1000; !isWhole(inquiry, *node, effort))
+      continue;
+    std::string dividend = written(node->operands[0]);
+    Probe probe(select, fmt::format("({0}) / nullif({1}, 0) - ({0}) * 1e0 / nullif({1}, 0) AS lost", dividend,
+                                    written(node->operands[1])));
+    for (const Expression* filter : filtersOf(select))
+      if (!find(*filter, [&](const Expression& e) { return &e == node; }).empty())
+        probe.without(*filter);
+    if (ofGroups && !find(*node, [](const Expression& e) { return hasAggregate(meant(e)); }).empty())
+      if (!buckets.empty())
+        probe.tail = " GROUP BY " + join(written(buckets), ", ");
+    if (inquiry.finds(probe.within("1", "WHERE abs(lost) > 1e-6")))
+      inquiry.warn("{} divides integers, so the fraction is dropped. Write `{} * {} / {}`.", shown(*node),
+                   shown(node->operands[0].text), inquiry.language() == Language::Trino ? "1e0" : "1.0",
+                   shown(node->operands[1].text));
+  }
+}
+
+void countedCondition(Inquiry& inquiry, const Select& select) {
+  for (const Expression* call :
+       find(select, [](const Expression& e) { return e.calls("count") && e.operands.size() == 1; })) {
+    const Expression& value = call->operands[0];
+    bool alwaysChooses = (value.kind == Kind::Case && value.operands.size() % 2 == 1) ||
+                         (value.calls("if iif") && value.operands.size() == 3);
+    bool neverNull = alwaysChooses && std::ranges::all_of(outcomesOf(value),
+                                                          [](const Expression* e) { return isLiteral(*e); });
+    bool orNull = value.is("or") && value.operands.back().kind == Kind::Null;
+    if (!call->distinct && (neverNull || (value.isAny(conditions) && !orNull)))
+      inquiry.warn("{} also counts the rows that fail the condition, since count() skips only nulls. Write "
+                   "count(CASE WHEN ... THEN 1 END), with no ELSE.",
+                   shown(*call));
+  }
+}
+
+} // namespace dbmcp::checks

@@ -1,0 +1,145 @@
+#include "checks/checker.h"
+
+#include "checks/checks.h"
+#include "checks/lookups.h"
+
+#include <algorithm>
+
+namespace dbmcp::checks {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct Check {
+  std::string_view code;
+  void (*run)(Inquiry&, const Select&);
+  /// It reasons about all the rows of the SELECT, so every clause must have been understood.
+  bool needsWhole = true;
+};
+
+/// Those that need no probe come first, and those that only say what others explain come last.
+constexpr auto checks = std::to_array<Check>({
+    {"stale_table", staleTable, false},
+    {"null_comparison", nullComparison, false},
+    {"counted_condition", countedCondition, false},
+    {"outer_column", outerColumn, false},
+    {"unknown_value", unknownValue, false},
+    {"not_in_null", notInNull, false},
+    {"missing_join", missingJoin},
+    {"unrelated_join", unrelatedJoin, false},
+    {"and_or", andOr},
+    {"left_join_undone", leftJoinUndone},
+    {"fan_out", fanOut},
+    {"integer_division", integerDivision},
+    {"stored_as_text", storedAsText, false},
+    {"unreadable_date", unreadableDate, false},
+    {"last_day_dropped", lastDayDropped},
+    {"ungrouped_column", ungroupedColumn},
+    {"many_rows_as_one", manyRowsAsOne, false},
+    {"nulls_first", nullsFirst},
+    {"groups_of_one", groupsOfOne},
+    {"merged_groups", mergedGroups},
+    {"left_join_count", leftJoinCount},
+    {"partial_exclusion", partialExclusion},
+    {"repeated_rows", repeatedRows},
+    {"empty_result", emptyResult},
+});
+
+/// Some checks take time with the square of a statement's size.
+constexpr std::size_t mostTokens = 20'000;
+constexpr std::size_t mostRelations = 32;
+
+/// Whether nothing but the rows of stored tables decides what the statement and its parts give.
+bool isRepeatable(const sql::Statement& statement, std::span<const Select* const> selects,
+                  const Catalog& catalog) {
+  constexpr sql::Words changing = "now today current_* localtime* get_current_* transaction_timestamp age "
+                                  "unixepoch random* *uuid* sample tablesample";
+  const sql::Tokens& t = statement.tokens;
+  for (std::size_t i = 0; i < t.size(); ++i)
+    if (bool called = t[i + 1].is('('); (t[i].isAny(changing) && (called || !t[i].is("age"))) ||
+                                        (called && t[i + 2].is(')') && t[i].isAny("date* time julianday")) ||
+                                        (t[i].text.size() == 5 && equalsIgnoringCase(t[i].value(), "now")))
+      return false;
+  return catalog.functions().empty() && std::ranges::all_of(selects, [](const Select* select) {
+           return std::ranges::all_of(select->relations, [](const Relation& relation) {
+             return relation.definition || (relation.table && relation.table->kind == "table");
+           });
+         });
+}
+
+/// A schema of a second ago will do, unless it lacks a table that may be newer.
+std::shared_ptr<const SchemaView> schemaFor(const Checker::Run& run, const sql::Statement& statement) {
+  std::shared_ptr<const SchemaView> schema = run.source.lastSchema(1s);
+  auto isMissing = [&](const sql::TableReference& table) {
+    return table.kind == sql::TableReference::Kind::Table && schema->catalog().matching(table.name).empty();
+  };
+  if (schema && std::ranges::none_of(statement.outline.tables, isMissing))
+    return schema;
+  return run.source.schema({.caller = run.call.caller, .stop = run.call.stop});
+}
+
+} // namespace
+
+Checker::Checker(const Sources& sources, const Knowledge& knowledge)
+    : settings_(sources.settings()), knowledge_(knowledge) {
+  for (const Source* source : sources.all())
+    perSource_.try_emplace(source);
+}
+
+void Checker::review(const Run& run, const sql::Statement& statement, ResultEncoder& result) {
+  if (!settings_.useChecks || statement.tokens.size() > mostTokens ||
+      (isPlainLookup(statement, result) && !mayReadStaleTable(run, statement)))
+    return;
+  // A probe would repeat the call, and with it the side effects that the operator allowed once.
+  if (std::ranges::any_of(statement.outline.calls, [&](const sql::FunctionCall& call) {
+        return admitsFunction(run.source.settings().permissions, call.name.back());
+      }))
+    return;
+  attempt([&] { inquire(run, statement, result); });
+}
+
+bool Checker::mayReadStaleTable(const Run& run, const sql::Statement& statement) {
+  if (run.corrected || !run.source.settings().dbt.empty())
+    return true;
+  // Looking at the profile's file for every call would be a twentieth of a small one's cost.
+  std::atomic<Clock::time_point>& unmarkedUntil = perSource_.at(&run.source).unmarkedUntil;
+  if (run.started < unmarkedUntil.load())
+    return false;
+  std::shared_ptr<const Profile> profile = knowledge_.profiles.at(&run.source).current().profile;
+  if (!profile) {
+    unmarkedUntil = run.started + 1ms;
+    return false;
+  }
+  return std::ranges::any_of(profile->tables, [&](const Profile::Table& table) {
+    std::string_view name = std::string_view(table.name).substr(table.name.rfind('.') + 1);
+    return containsWord(statement.text, name) && marksStale(table.description, name);
+  });
+}
+
+void Checker::inquire(const Run& run, const sql::Statement& statement, ResultEncoder& result) {
+  Clock::duration budget = settings_.checkBudget;
+  Clock::duration allowance = std::clamp(5 * (Clock::now() - run.started), budget / 8, budget);
+  bool speaksSql = statement.dialect->language != sql::Language::MongoDB;
+  std::unique_ptr<sql::Query> query = speaksSql ? sql::parse(statement.tokens, *statement.dialect) : nullptr;
+  if (speaksSql && !query)
+    return;
+  std::shared_ptr<const SchemaView> schema = schemaFor(run, statement);
+  std::vector<const Select*> selects;
+  if (query)
+    selects = sql::resolve(*query, schema->catalog(), schema->dialect());
+  Inquiry inquiry({run, settings_, knowledge_, perSource_.at(&run.source).probes, *schema, result, allowance,
+                   query.get(), selects, isRepeatable(statement, selects, schema->catalog())});
+  if (!speaksSql) {
+    inquiry.begin("unknown_value");
+    unknownFieldValue(inquiry, statement.text);
+  }
+  for (const Check& check : checks) {
+    inquiry.begin(check.code);
+    for (const Select* select : selects)
+      if (!check.needsWhole ||
+          (!select->unusual && !select->correlated && select->relations.size() <= mostRelations))
+        attempt([&] { check.run(inquiry, *select); });
+  }
+}
+
+} // namespace dbmcp::checks

@@ -1,0 +1,52 @@
+// Looks at a result that is about to be returned, and warns if it is probably a wrong answer. It changes no
+// query and fails no call. Any number of threads may use it at once.
+#pragma once
+
+#include "checks/probe_memory.h"
+#include "knowledge/meanings.h"
+#include "query/sources.h"
+
+namespace dbmcp {
+class Corrections;
+} // namespace dbmcp
+
+namespace dbmcp::checks {
+
+class Checker {
+public:
+  /// What people have said of the sources. All of it must outlive the checker.
+  struct Knowledge {
+    std::map<const Source*, ProfileFile>& profiles;
+    std::map<const Source*, dbt::ProjectFile>& dbtProjects;
+    Corrections& corrections;
+  };
+
+  /// A query that has just run.
+  struct Run {
+    Source& source;
+    const Call& call;
+    Clock::time_point started;
+    bool corrected; ///< Some correction may apply to it.
+  };
+
+  /// Opens nothing. `sources` must outlive it.
+  Checker(const Sources& sources, const Knowledge& knowledge);
+
+  /// Adds its warnings to `result`.
+  void review(const Run& run, const sql::Statement& statement, ResultEncoder& result);
+
+private:
+  struct PerSource {
+    ProbeMemory probes;
+    std::atomic<Clock::time_point> unmarkedUntil; ///< Its profile was seen to mark no table as stale.
+  };
+
+  bool mayReadStaleTable(const Run& run, const sql::Statement& statement);
+  void inquire(const Run& run, const sql::Statement& statement, ResultEncoder& result);
+
+  const Settings& settings_;
+  Knowledge knowledge_;
+  std::map<const Source*, PerSource> perSource_;
+};
+
+} // namespace dbmcp::checks

@@ -1,0 +1,41 @@
+// The checks. Each looks at one SELECT, asks the data what it must, and warns; checker.cpp lists their codes.
+// One that throws, because a probe failed or ran out of time, has only that to say which it said before.
+#pragma once
+
+#include "checks/inquiry.h"
+#include "checks/terms.h"
+
+namespace dbmcp::checks {
+
+void staleTable(Inquiry& inquiry, const Select& select);
+void unknownValue(Inquiry& inquiry, const Select& select);
+void nullComparison(Inquiry& inquiry, const Select& select);
+void notInNull(Inquiry& inquiry, const Select& select);
+void nullsFirst(Inquiry& inquiry, const Select& select);
+void leftJoinUndone(Inquiry& inquiry, const Select& select);
+void missingJoin(Inquiry& inquiry, const Select& select);
+void unrelatedJoin(Inquiry& inquiry, const Select& select);
+void fanOut(Inquiry& inquiry, const Select& select);
+void repeatedRows(Inquiry& inquiry, const Select& select);
+void integerDivision(Inquiry& inquiry, const Select& select);
+void countedCondition(Inquiry& inquiry, const Select& select);
+void ungroupedColumn(Inquiry& inquiry, const Select& select);
+void storedAsText(Inquiry& inquiry, const Select& select);
+void unreadableDate(Inquiry& inquiry, const Select& select);
+void lastDayDropped(Inquiry& inquiry, const Select& select);
+void andOr(Inquiry& inquiry, const Select& select);
+void outerColumn(Inquiry& inquiry, const Select& select);
+void manyRowsAsOne(Inquiry& inquiry, const Select& select);
+void groupsOfOne(Inquiry& inquiry, const Select& select);
+void mergedGroups(Inquiry& inquiry, const Select& select);
+void leftJoinCount(Inquiry& inquiry, const Select& select);
+void partialExclusion(Inquiry& inquiry, const Select& select);
+void emptyResult(Inquiry& inquiry, const Select& select);
+
+/// The value check, for the text of a MongoDB request.
+void unknownFieldValue(Inquiry& inquiry, std::string_view request);
+
+/// Whether a description says that what it describes, which is called `name`, should not be used.
+bool marksStale(std::string_view description, std::string_view name);
+
+} // namespace dbmcp::checks

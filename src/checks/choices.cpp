@@ -1,0 +1,88 @@
+// Places where the engine picks one value of several, and says nothing.
+#include "checks/checks.h"
+#include "checks/keys.h"
+
+#include <algorithm>
+
+namespace dbmcp::checks {
+namespace {
+
+using sql::Language;
+
+void findBareColumns(const Expression& node, const Terms& keys, const Select& select, Terms& found) {
+  if (isAggregate(node) || std::ranges::any_of(keys, [&](const Expression* key) {
+        return equalsIgnoringCase(key->text, node.text) || isSameColumn(*key, node);
+      }))
+    return;
+  if (node.relation && node.relation->select == &select)
+    found.push_back(&node);
+  for (const std::vector<Expression>* parts : {&node.operands, &node.clauses})
+    for (const Expression& part : *parts)
+      findBareColumns(part, keys, select, found);
+}
+
+} // namespace
+
+void ungroupedColumn(Inquiry& inquiry, const Select& select) {
+  if ((inquiry.language() != Language::SQLite && inquiry.language() != Language::MySQL) ||
+      !aggregates(select))
+    return;
+  std::set<std::string> extremes;
+  for (const Expression* call :
+       find(select, [](const Expression& e) { return isAggregate(e) && e.calls("min max"); }))
+    extremes.insert(lower(call->text));
+  // With a single min() or max(), SQLite takes the other columns from that row.
+  if (inquiry.language() == Language::SQLite && extremes.size() == 1)
+    return;
+
+  const Terms keys = groupKeysOf(select);
+  Terms bare;
+  for (const sql::Item& item : select.items)
+    findBareColumns(item.expression, keys, select, bare);
+  if (select.having)
+    findBareColumns(*select.having, keys, select, bare);
+  if (!keys.empty() && select.query->selects.size() == 1)
+    for (const sql::Ordering& key : select.orderBy)
+      findBareColumns(key.expression, keys, select, bare);
+  if (bare.empty())
+    return;
+  Fixed fixed(inquiry, select);
+  fixed.fix(keys);
+  for (const Expression* column : bare) {
+    if (fixed.has(*column))
+      continue;
+    Probe probe(select, fmt::format("count(DISTINCT {}) AS choices", column->text));
+    probe.grouped();
+    if (select.limit && !select.offset && select.query->selects.size() == 1)
+      probe.first(*select.limit);
+    if (std::int64_t choices = inquiry.count(probe.within("choices", "WHERE choices > 1 LIMIT 1")))
+      return inquiry.warn("{} is neither grouped nor aggregated, and has {} different values {}, of which an "
+                          "arbitrary one is used. Add it to GROUP BY, or aggregate it.",
+                          shown(*column), choices, keys.empty() ? "in these rows" : "within one group");
+  }
+}
+
+void manyRowsAsOne(Inquiry& inquiry, const Select& select) {
+  // The other engines raise an error.
+  if (inquiry.language() != Language::SQLite)
+    return;
+  for (const Expression* comparison :
+       find(select, [](const Expression& e) { return e.isAny("= <> < <= > >="); }))
+    for (const Expression& side : comparison->operands) {
+      if (!side.query || side.query->selects.size() > 1)
+        continue;
+      const Select& inner = side.query->selects[0];
+      if (inner.unusual || inner.correlated || inner.limited || !inner.orderBy.empty() ||
+          inner.items.size() > 1 || (aggregates(inner) && inner.groupBy.empty()) ||
+          Fixed(inquiry, inner).hasAll())
+        continue;
+      if (inquiry
+              .ask(Probe(inner, "DISTINCT " + written(inner.items[0].expression)).grouped().text() +
+                   " LIMIT 2")
+              .size() == 2)
+        inquiry.warn("The subquery {} gives several values, and SQLite compares with only the first. Use {}.",
+                     shown(side), comparison->isAny("= <>") ? "IN or NOT IN" : "min() or max() in it");
+    }
+}
+
+} // namespace dbmcp::checks

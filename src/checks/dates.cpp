@@ -1,0 +1,97 @@
+// Dates that a condition or a function silently loses.
+#include "checks/checks.h"
+
+#include <algorithm>
+
+namespace dbmcp::checks {
+namespace {
+
+using std::chrono::year_month_day;
+
+/// Of a literal that is `YYYY-MM-DD` and no more.
+std::optional<year_month_day> dayOf(const Expression& literal) {
+  if (literal.kind == Kind::Cast || (literal.calls("date todate todatetime") && literal.operands.size() == 1))
+    return dayOf(literal.operands[0]);
+  std::string_view text = literal.word;
+  if (literal.kind != Kind::String || text.size() != 10 || text[4] != '-' || text[7] != '-')
+    return std::nullopt;
+  year_month_day day{std::chrono::year(parseNumber<int>(text.substr(0, 4)).value_or(0)),
+                     std::chrono::month(parseNumber<unsigned>(text.substr(5, 2)).value_or(0)),
+                     std::chrono::day(parseNumber<unsigned>(text.substr(8, 2)).value_or(0))};
+  return day.ok() ? std::optional(day) : std::nullopt;
+}
+
+std::string spelt(const year_month_day& day) {
+  return fmt::format("{:04}-{:02}-{:02}", int{day.year()}, unsigned{day.month()}, unsigned{day.day()});
+}
+
+/// Whether another condition starts the column's range on the first of a month.
+bool startsOnAFirst(const Terms& conditions, const Expression& column) {
+  return std::ranges::any_of(conditions, [&](const Expression* other) {
+    std::optional<year_month_day> start = other->is(">=") ? dayOf(other->operands[1]) : std::nullopt;
+    return start && start->day() == std::chrono::day(1) && isSameColumn(other->operands[0], column);
+  });
+}
+
+} // namespace
+
+void lastDayDropped(Inquiry& inquiry, const Select& select) {
+  const Terms filters = filtersOf(select);
+  for (const Expression* range :
+       find(select, [](const Expression& e) { return e.isAny("between <= < =") && !e.negated; })) {
+    const Expression& column = range->operands[0];
+    const Expression& end = range->operands.back();
+    std::optional<year_month_day> last = dayOf(end);
+    if (!last || !column.relation)
+      continue;
+    year_month_day next = std::chrono::sys_days(*last) + std::chrono::days(1);
+    bool wholeDay = range->is("<");
+    bool hasNoTimes = inquiry.typeOf(column) == Type::Date && inquiry.language() != sql::Language::SQLite;
+    if (wholeDay ? next.day() != std::chrono::day(1) || !startsOnAFirst(filters, column) : hasNoTimes)
+      continue;
+    std::string bound = replaceAll(end.text, spelt(*last), spelt(next));
+    Probe probe(select);
+    for (const Expression* filter : filters)
+      if (!find(*filter, [&](const Expression& e) { return &e == range; }).empty())
+        probe.without(*filter);
+    probe.where(
+        fmt::format("{0} {1} {2} AND {0} < {3}", column.text, wholeDay ? ">=" : ">", end.text, bound));
+    if (inquiry.finds(probe.text()))
+      inquiry.warn("{} leaves out rows of {}{}. {} `{} < {}`.", shown(*range), spelt(*last),
+                   wholeDay ? ", the month's last day"
+                            : ", since the column has times of day and a bare date is the day's start",
+                   range->is("=") ? "Write a range from that date to" : "End the range with",
+                   shown(column.text), bound);
+  }
+}
+
+void unreadableDate(Inquiry& inquiry, const Select& select) {
+  // The other engines raise an error.
+  if (inquiry.language() != sql::Language::SQLite && inquiry.language() != sql::Language::MySQL)
+    return;
+  for (const Expression* call : find(select, [](const Expression& e) {
+         return e.calls("date datetime julianday strftime unixepoch year month day date_format datediff");
+       })) {
+    std::size_t place = call->calls("strftime") ? 1 : 0;
+    if (call->operands.size() <= place || call->operands[place].origins.size() != 1)
+      continue;
+    const Origin& origin = call->operands[place].origins[0];
+    bool sqlite = inquiry.language() == sql::Language::SQLite;
+    if (sqlite ? call->operands.size() > place + 1 : inquiry.typeOf(origin) != Type::Text)
+      continue;
+    const Rows& rows =
+        inquiry.ask(fmt::format("SELECT count(*) AS tried, count(date({0})) AS readable, max({0}) AS example "
+                                "FROM (SELECT {0} FROM {1} WHERE {0} <> '' LIMIT 100) AS probed",
+                                inquiry.spelling(*origin.column), inquiry.spelling(*origin.table)));
+    if (!rows.empty() && integerOf(rows[0].at(1)) * 2 < integerOf(rows[0].at(0)))
+      inquiry.warn(
+          "{} is null for values of {}{}, which are not written YYYY-MM-DD. Take the parts with substr(), "
+          "or match them with LIKE.",
+          shown(*call), inquiry.spelling(origin),
+          inquiry.mayQuote(origin) && integerOf(rows[0].at(1)) == 0
+              ? " such as " + inquiry.quoted(rows[0].at(2))
+              : "");
+  }
+}
+
+} // namespace dbmcp::checks

@@ -1,0 +1,150 @@
+// An empty or all-null result, with the table, join or condition that made it so.
+#include "checks/checks.h"
+#include "checks/lookups.h"
+
+#include <algorithm>
+
+namespace dbmcp::checks {
+namespace {
+
+constexpr sql::Words explanations =
+    "unknown_value null_comparison not_in_null unrelated_join unreadable_date";
+
+struct Cause {
+  std::string text;
+  bool odd = false; ///< It makes even a count of 0 suspect, which is otherwise as good an answer as any.
+};
+
+Cause causeOf(Inquiry& inquiry, const Select& select);
+
+/// Why a FROM clause has no rows.
+Cause causeInFrom(Inquiry& inquiry, const Select& select) {
+  Probe probe(select);
+  probe.conditions.clear();
+  for (const Relation& relation : select.relations) {
+    probe.from = relation.text;
+    if (relation.join == Relation::Join::Left || inquiry.finds(probe.text()))
+      continue;
+    const sql::Query* inner = relation.definition;
+    bool traceable =
+        inner && inner->selects.size() == 1 && !inner->selects[0].unusual && !inner->selects[0].correlated;
+    Cause cause = traceable ? causeOf(inquiry, inner->selects[0]) : Cause();
+    if (cause.text.empty())
+      cause.text = fmt::format("{} has no rows. Look for the data in another table.", shown(relation));
+    return cause;
+  }
+  for (const Relation& relation : select.relations) {
+    bool hasOn = !relation.on.empty() && !relation.on[0].text.empty();
+    if (hasOn)
+      probe.from.assign(select.from.begin(), relation.on[0].text.end());
+    if (hasOn && !inquiry.finds(probe.text()))
+      return {fmt::format("the join on {} matches no rows. Compare the values on its two sides.",
+                          shown(relation.on[0])),
+              true};
+  }
+  return {"the join matches no rows. Compare the values on its two sides.", true};
+}
+
+/// Of the column that a condition compares with a literal.
+std::string rangeIn(Inquiry& inquiry, const Expression& condition) {
+  if (!condition.isAny("= < <= > >= between") || !isLiteral(condition.operands[1]))
+    return "";
+  const std::vector<Origin>& origins = condition.operands[0].origins;
+  if (origins.size() != 1 || !inquiry.mayQuote(origins[0]) ||
+      (condition.is("=") && inquiry.typeOf(origins[0]) == Type::Text))
+    return "";
+  std::string range;
+  attempt([&] {
+    for (const json::array& ends :
+         inquiry.ask(fmt::format("SELECT min({0}) AS low_end, max({0}) AS high_end FROM {1}",
+                                 inquiry.spelling(*origins[0].column), inquiry.spelling(*origins[0].table))))
+      range = ends.at(0).is_null() ? fmt::format(" {} is null in every row.", inquiry.spelling(origins[0]))
+                                   : fmt::format(" {} runs from {} to {}.", inquiry.spelling(origins[0]),
+                                                 inquiry.quoted(ends.at(0)), inquiry.quoted(ends.at(1)));
+  });
+  return range;
+}
+
+Cause causeInWhere(Inquiry& inquiry, const Select& select) {
+  const Terms filters = filtersOf(select);
+  Probe probe(select);
+  probe.conditions.clear();
+  auto last = std::ranges::find_if(filters, [&](const Expression* filter) {
+    return !inquiry.finds(probe.where(written(*filter)).text());
+  });
+  if (last == filters.end())
+    return {};
+  const Expression& culprit = **last;
+  probe.conditions = {written(culprit)};
+  if (!inquiry.finds(probe.text()))
+    return {fmt::format("no row{} meets {}.{} Check that condition.",
+                        select.relations.size() > 1 ? " of the join" : "", shown(culprit),
+                        rangeIn(inquiry, culprit)),
+            culprit.isAny("= like") && (!culprit.operands[0].relation || !isLiteral(culprit.operands[1]))};
+  for (const Expression* earlier : std::span(filters.begin(), last))
+    if (!earlier->operands.empty() && !culprit.operands.empty() &&
+        isSameColumn(earlier->operands[0], culprit.operands[0]))
+      if (!inquiry.finds(Probe(probe).where(written(*earlier)).text()))
+        return {
+            fmt::format("no row meets both {} and {}. For either, use OR; for what has a row of each kind, "
+                        "use INTERSECT or two EXISTS.",
+                        shown(*earlier), shown(culprit)),
+            true};
+  return {fmt::format(
+      "{} rules out every row that meets the conditions before it. Check that they belong together.",
+      shown(culprit))};
+}
+
+/// Empty if the SELECT has rows after all.
+Cause causeOf(Inquiry& inquiry, const Select& select) {
+  if (select.relations.empty())
+    return {};
+  Probe probe(select);
+  if (!inquiry.finds(probe.text())) {
+    probe.conditions.clear();
+    return inquiry.finds(probe.text()) ? causeInWhere(inquiry, select) : causeInFrom(inquiry, select);
+  }
+  if (select.having && !inquiry.finds(Probe(select, "count(*)").grouped().text()))
+    return {fmt::format("no group meets {}. Check that condition, and the GROUP BY.", shown(*select.having))};
+  return {};
+}
+
+void explainNulls(Inquiry& inquiry, const Select& select) {
+  const Expression& item = select.items[0].expression;
+  if (item.kind == Kind::Null)
+    return;
+  if (item.origins.size() != 1 || hasOuterJoin(select))
+    return inquiry.warn("Every value of the result is null, although rows meet the conditions. Check {}, and "
+                        "what it is taken from.",
+                        shown(item));
+  // That a few rows lack a value is an answer like any other.
+  const Origin& origin = item.origins[0];
+  if (!inquiry.finds(fmt::format("SELECT 1 FROM {} WHERE {} IS NOT NULL", inquiry.spelling(*origin.table),
+                                 inquiry.spelling(*origin.column))))
+    inquiry.warn("{} is null in every row. Look for the data in another column.", inquiry.spelling(origin));
+}
+
+} // namespace
+
+void emptyResult(Inquiry& inquiry, const Select& select) {
+  const ResultEncoder& result = inquiry.result();
+  bool none = result.rowCount() == 0 && !result.lacksRows();
+  bool allNull = isAllNull(result);
+  bool zero = isBlank(result) && aggregates(select) && groupKeysOf(select).empty();
+  if (!inquiry.isOutermost(select) || !(none || allNull || zero) || select.limit == 0 || select.offset ||
+      inquiry.hasWarned(explanations) || inquiry.hasWarned("empty_result"))
+    return;
+  bool last = &select == &select.query->selects.back();
+  Cause cause = select.operation == "except" ? Cause() : causeOf(inquiry, select);
+  if (!cause.text.empty() && (none || cause.odd || result.row(0).contains("null")))
+    inquiry.warn("{}: {}", none ? "The result is empty" : "The result is computed from no rows", cause.text);
+  else if (none && last && select.operation == "intersect")
+    inquiry.warn("The result is empty: the two sides of INTERSECT have no row in common. Check that they "
+                 "select the same thing.");
+  else if (none && last && select.operation == "except")
+    inquiry.warn("The result is empty: EXCEPT takes away every row. Check the query after it.");
+  else if (allNull && last && !select.relations.empty())
+    explainNulls(inquiry, select);
+}
+
+} // namespace dbmcp::checks

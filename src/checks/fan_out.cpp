@@ -1,0 +1,204 @@
+// A join that repeats the rows which are summed, averaged, counted or listed.
+#include "checks/checks.h"
+#include "checks/keys.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace dbmcp::checks {
+namespace {
+
+using Relations = std::set<const Relation*>;
+
+constexpr std::size_t fewestListed = 4;
+constexpr std::size_t mostCompared = 500;
+
+/// What tells the relation's rows apart in the probe: its key, or else a number that the probe's FROM is
+/// made to give each. The first is null or 0 where an outer join found no row.
+std::vector<std::string> identify(Inquiry& inquiry, const Relation& relation, Probe& probe) {
+  std::vector<std::string> names;
+  if (relation.table && inquiry.language() != sql::Language::ClickHouse)
+    for (const Column& column : relation.table->columns)
+      if (column.primaryKey)
+        names.push_back(fmt::format("{}.{}", relation.label, inquiry.spelling(column)));
+  if (!names.empty()) {
+    probe.where(names[0] + " IS NOT NULL");
+    return names;
+  }
+
+  std::set<std::string> used;
+  for (const Select* select : inquiry.selects())
+    for (const Expression* name : find(*select, [&](const Expression& e) { return e.relation == &relation; }))
+      used.insert(relation.table ? inquiry.spelling(*name->origins[0].column) : "*");
+  names.assign_range(used);
+  std::string number = fmt::format("row_of_{}", &relation - probe.select.relations.data());
+  names.push_back(fmt::format("{} AS {}",
+                              inquiry.language() == sql::Language::ClickHouse ? "rowNumberInAllBlocks() + 1"
+                                                                              : "row_number() OVER ()",
+                              number));
+  // Relations are taken from last to first, so the text before this one is as it was written.
+  probe.from.replace(static_cast<std::size_t>(relation.text.begin() - probe.select.from.begin()),
+                     relation.text.size(),
+                     fmt::format("(SELECT {} FROM {}) AS {}", join(names, ", "), relation.text,
+                                 relation.label.empty() ? "numbered" : relation.label));
+  probe.where(number + " > 0");
+  return {number};
+}
+
+struct Repeats {
+  std::int64_t rows;
+  std::int64_t joined;
+};
+
+/// Of some group in which the join repeats a row of `grain`, and which has at least `fewest` of them.
+std::optional<Repeats> repeatsOf(Inquiry& inquiry, Probe probe, const Relations& grain, const Terms& groups,
+                                 int fewest) {
+  Fixed fixed(inquiry, probe.select);
+  fixed.fix(groups);
+  for (const Relation* relation : grain)
+    fixed.fix(*relation);
+  if (fixed.hasAll())
+    return std::nullopt;
+
+  std::vector<std::string> keys = written(groups);
+  std::vector<std::string> labels;
+  probe.columns = "count(*) AS copies";
+  for (const std::string& key : keys)
+    probe.columns +=
+        fmt::format(", {} AS {}", key, labels.emplace_back(fmt::format("group_{}", labels.size())));
+  for (const Relation* relation : grain | std::views::reverse)
+    keys.append_range(identify(inquiry, *relation, probe));
+  probe.tail = " GROUP BY " + join(keys, ", ");
+  for (const json::array& row :
+       inquiry.ask(probe.within("count(*) AS own, sum(copies) AS joined",
+                                fmt::format("{}{} HAVING max(copies) > 1 AND count(*) >= {} LIMIT 1",
+                                            labels.empty() ? "" : "GROUP BY ", join(labels, ", "), fewest))))
+    return Repeats{integerOf(row.at(0)), integerOf(row.at(1))};
+  return std::nullopt;
+}
+
+/// Whether a column gives the value, as it does not in `CASE WHEN paid THEN 1 END`.
+bool takesColumn(const Expression& value) {
+  if (value.kind == Kind::Case) {
+    for (std::size_t i = 0; i < value.operands.size(); ++i)
+      if ((i % 2 == 1 || i + 1 == value.operands.size()) && takesColumn(value.operands[i]))
+        return true;
+    return false;
+  }
+  if (value.isAny("= <> < <= > >= in like between is and or not"))
+    return false;
+  return value.relation ||
+         std::ranges::any_of(value.operands | std::views::drop(value.calls("if iif") ? 1 : 0), takesColumn);
+}
+
+void checkValue(Inquiry& inquiry, const Expression& call, const Select& select, const Expression& value,
+                const Terms& groups) {
+  Relations grain = relationsIn(value);
+  // `count(kind) ... GROUP BY kind` is a way to write count(*).
+  bool countsGroup = call.calls("count") && std::ranges::any_of(groups, [&](const Expression* key) {
+                       return isSameColumn(*key, value);
+                     });
+  if (!takesColumn(value) || countsGroup || grain.size() == select.relations.size())
+    return;
+  Probe probe(select);
+  probe.where(fmt::format("({}) IS NOT NULL", written(value)));
+  for (const Expression& filter : call.clauses)
+    probe.where(written(filter));
+  // A count of one row's copies is a count of its partners, and their average is still its value.
+  bool sums = call.calls("sum total");
+  if (std::optional<Repeats> repeats = repeatsOf(inquiry, probe, grain, groups, sums ? 1 : 2))
+    inquiry.warn("The join repeats rows of {}, so {} takes {} values where there {}{}. {}",
+                 shown(**grain.begin()), shown(call), repeats->joined,
+                 repeats->rows == 1 ? "is 1 row" : fmt::format("are {} rows", repeats->rows),
+                 groups.empty() ? "" : ", in one of the groups",
+                 call.calls("count")
+                     ? "Use count(DISTINCT ...) of its key, or EXISTS in place of the join."
+                     : "Aggregate the other table in a subquery first, or use EXISTS in place of the join.");
+}
+
+/// `count(*)` counts the rows of whichever table is not repeated. If all are, it counts nothing real.
+void checkCount(Inquiry& inquiry, const Expression& call, const Select& select, const Terms& groups) {
+  std::set<const Table*> tables;
+  for (const Relation& relation : select.relations)
+    if (!relation.table || relation.join == Relation::Join::Cross || !tables.insert(relation.table).second ||
+        Fixed(inquiry, select).fix(groups).fix(relation).hasAll())
+      return;
+  if (std::ranges::all_of(select.relations, [&](const Relation& relation) {
+        return repeatsOf(inquiry, Probe(select), {&relation}, groups, 1).has_value();
+      }))
+    inquiry.warn("The join repeats rows of every one of its tables, so {} counts their combinations. Use "
+                 "count(DISTINCT ...) of the key of what is to be counted.",
+                 shown(call));
+}
+
+/// The join that a SELECT reads through a subquery which only passes its rows on; or null.
+const Select* joinBehind(const Select& select) {
+  const sql::Query* query = select.relations.size() == 1 ? select.relations[0].definition : nullptr;
+  if (!query || query->selects.size() > 1 || select.where)
+    return nullptr;
+  const Select& inner = query->selects[0];
+  bool passesOn =
+      !inner.unusual && !inner.correlated && !inner.distinct && !inner.limited && !aggregates(inner);
+  return passesOn && inner.relations.size() > 1 ? &inner : nullptr;
+}
+
+} // namespace
+
+void fanOut(Inquiry& inquiry, const Select& select) {
+  const Select* behind = joinBehind(select);
+  if ((select.relations.size() < 2 && !behind) || inquiry.hasWarned("missing_join"))
+    return;
+  Terms groups = groupKeysOf(select);
+  if (behind)
+    std::ranges::transform(groups, groups.begin(), &Expression::meaning);
+  if (std::ranges::contains(groups, nullptr))
+    return;
+  for (const Expression* call : find(select, [](const Expression& e) {
+         return e.calls("sum total avg count") && !e.distinct && !e.windowed && e.operands.size() <= 1;
+       })) {
+    const Expression* value = call->operands.empty() ? nullptr : &call->operands.front();
+    if (behind && value && value->meaning && call->clauses.empty())
+      checkValue(inquiry, *call, *behind, *value->meaning, groups);
+    else if (!behind && (!value || value->kind == Kind::Star || isLiteral(*value)))
+      checkCount(inquiry, *call, select, groups);
+    else if (!behind)
+      checkValue(inquiry, *call, select, *value, groups);
+  }
+}
+
+void repeatedRows(Inquiry& inquiry, const Select& select) {
+  const ResultEncoder& result = inquiry.result();
+  if (!inquiry.givesResult(select) || result.rowCount() < fewestListed || select.distinct || select.limited ||
+      aggregates(select) || inquiry.hasWarned("missing_join") ||
+      std::ranges::contains(select.relations, Relation::Join::Cross, &Relation::join))
+    return;
+  std::set<std::string_view> different;
+  std::size_t seen = std::min(result.rowCount(), mostCompared);
+  for (std::size_t row = 0; row < seen; ++row)
+    different.insert(result.row(row));
+  if (different.size() == seen || different.contains(""))
+    return;
+  Relations grain;
+  for (const sql::Item& item : select.items)
+    grain.merge(relationsIn(item.expression));
+  bool hasSubquery = std::ranges::any_of(select.items, [](const sql::Item& item) {
+    return !find(item.expression, [](const Expression& e) {
+              return e.query && !e.query->selects[0].correlated;
+            }).empty();
+  });
+  if (grain.empty() && hasSubquery && different.size() == 1)
+    return inquiry.warn(
+        "Nothing that is selected comes from the FROM clause, so the same answer is given for each of "
+        "its rows. Leave that FROM out.");
+  if (grain.empty() || grain.size() == select.relations.size())
+    return;
+  // A few repeats are as often meant as not.
+  if (std::optional<Repeats> repeats = repeatsOf(inquiry, Probe(select), grain, {}, 1);
+      repeats && repeats->joined >= 2 * repeats->rows)
+    inquiry.warn(
+        "The join lists the same rows of {} again and again: {} rows for {}. Add DISTINCT, or use EXISTS "
+        "in place of the join.",
+        shown(**grain.begin()), repeats->joined, repeats->rows);
+}
+
+} // namespace dbmcp::checks

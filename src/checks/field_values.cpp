@@ -1,0 +1,142 @@
+// A string that a MongoDB filter compares with a field in which no document has it.
+#include "checks/checks.h"
+#include "checks/lookups.h"
+#include "checks/value_advice.h"
+#include "guard/mongodb_request.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace dbmcp::checks {
+namespace {
+
+constexpr std::size_t mostValues = 12;
+
+/// Matches `text` as it is, in any case.
+json::object pattern(std::string_view before, std::string_view text, std::string_view after) {
+  std::string escaped(before);
+  for (char c : text)
+    escaped.append(std::string_view(R"(\^$.|?*+()[]{})").contains(c) ? "\\" : "") += c;
+  return {{"$regex", escaped.append(after)}, {"$options", "i"}};
+}
+
+json::object stage(std::string_view name, json::value argument) { return {{name, std::move(argument)}}; }
+
+class MongoFinder final : public ValueFinder {
+public:
+  explicit MongoFinder(Inquiry& inquiry) : inquiry_(inquiry) {}
+
+  bool matches(const Table& table, const json::object& filter) {
+    return !ask(table, {stage("$match", filter), stage("$limit", 1), stage("$count", "n")}).empty();
+  }
+
+  bool holds(const Origin& origin, std::string_view value) override {
+    return matches(*origin.table, {{origin.column->name, value}});
+  }
+
+  const Rows& values(const Origin& origin, std::string_view part) override {
+    return matching(origin, part.empty() ? json::object{{"$type", "string"}} : pattern("", part, ""));
+  }
+
+  std::pair<const Column*, json::value> holder(const Table& table, std::span<const Column* const> columns,
+                                               std::string_view value) override {
+    json::object same = pattern("^", value, "$");
+    json::array any;
+    for (const Column* column : columns)
+      any.push_back(stage(column->name, same));
+    if (matches(table, stage("$or", any)))
+      for (const Column* column : columns)
+        if (const Rows& rows = matching({&table, column}, same); !rows.empty())
+          return {column, rows[0].at(0)};
+    return {};
+  }
+
+private:
+  const Rows& ask(const Table& table, const json::array& pipeline) {
+    return inquiry_.ask(toJson(json::object{{"collection", table.name()}, {"pipeline", pipeline}}));
+  }
+
+  const Rows& matching(const Origin& origin, const json::object& condition) {
+    const std::string& field = origin.column->name;
+    return ask(*origin.table, {stage("$match", stage(field, condition)), stage("$limit", rowsRead),
+                               stage("$project", json::object{{"_id", 0}, {"v", '$' + field}}),
+                               stage("$unwind", "$v"), stage("$match", stage("v", condition)),
+                               stage("$group", stage("_id", "$v")), stage("$limit", valuesRead)});
+  }
+
+  Inquiry& inquiry_;
+};
+
+struct Comparison {
+  std::string_view field;
+  std::string_view value;
+  bool excludes;
+};
+
+void addCondition(std::string_view field, const json::value& condition, bool excludes,
+                  std::vector<Comparison>& found) {
+  if (condition.is_string() && !condition.get_string().empty())
+    found.push_back({field, condition.get_string(), excludes});
+  if (!condition.is_object())
+    return;
+  for (const auto& [key, argument] : condition.get_object())
+    if (key == "$eq" || key == "$ne")
+      addCondition(field, argument, excludes != (key == "$ne"), found);
+    else if (sql::Words("$in $nin $all").contains(key) && argument.is_array() &&
+             argument.get_array().size() <= mostValues)
+      for (const json::value& element : argument.get_array())
+        addCondition(field, element, excludes != (key == "$nin"), found);
+}
+
+void addFilter(const json::object& filter, bool excludes, std::vector<Comparison>& found) {
+  for (const auto& [key, condition] : filter)
+    if (!key.starts_with('$'))
+      addCondition(key, condition, excludes, found);
+    else if (condition.is_array())
+      for (const json::value& branch : condition.get_array())
+        if (branch.is_object())
+          addFilter(branch.get_object(), excludes != (key == "$nor"), found);
+}
+
+/// Those of the filter, and of the $match stages that see the documents as they are stored.
+std::vector<Comparison> comparisonsOf(const mongodb::Request& request) {
+  constexpr sql::Words keepDocuments = "$limit $match $sample $skip $sort $unwind";
+  std::vector<Comparison> found;
+  addFilter(request.filter, false, found);
+  for (const json::value& value : request.pipeline) {
+    mongodb::Stage stage(value);
+    if (!keepDocuments.contains(stage.name))
+      break;
+    if (stage.name == "$match" && stage.argument->is_object())
+      addFilter(stage.argument->get_object(), false, found);
+  }
+  return found;
+}
+
+} // namespace
+
+void unknownFieldValue(Inquiry& inquiry, std::string_view text) {
+  const mongodb::Request request(text);
+  std::vector<const Table*> tables = inquiry.schema().find(request.collection);
+  // The driver has already said so if a string was compared with a field of another type.
+  if (tables.empty() || inquiry.result().hasWarnings())
+    return;
+  const Table& table = *tables.front();
+  MongoFinder finder(inquiry);
+  for (const auto& [field, value, excludes] : comparisonsOf(request) | std::views::take(mostValues)) {
+    // The schema is a sample, and may lack the field.
+    const Column unseen{.name = std::string(field)};
+    auto known = std::ranges::find(table.columns, field, &Column::name);
+    Origin origin{&table, known == table.columns.end() ? &unseen : &*known};
+    if (finder.holds(origin, value) || !finder.matches(table, {}))
+      continue;
+    Advice advice = adviseOn(inquiry, finder, origin, value, {});
+    if (!excludes || advice.pointed)
+      inquiry.warn("No document of {} has {} = {}{}.{}", table.name(), abbreviate(field, 100),
+                   toJson(json::string(abbreviate(value, 100))),
+                   excludes ? ", so the condition rules nothing out" : "",
+                   advice.text.empty() ? " Look at the field's name and values." : advice.text);
+  }
+}
+
+} // namespace dbmcp::checks

@@ -1,0 +1,140 @@
+#include "checks/inquiry.h"
+
+#include "catalog/secrecy.h"
+#include "drivers/collected_rows.h"
+#include "knowledge/memory/corrections.h"
+
+#include <algorithm>
+
+namespace dbmcp::checks {
+namespace {
+
+constexpr std::size_t mostWarnings = 6;
+constexpr std::size_t mostOfOneCode = 3;
+constexpr std::size_t mostProbes = 100;
+constexpr std::size_t longestValue = 60;
+constexpr std::size_t shortestMessage = 60;
+
+} // namespace
+
+// A probe that will not stop must not fail the caller's call, so it gets no `abandon`.
+Inquiry::Inquiry(const Setup& setup)
+    : setup_(setup), call_{.caller = setup.run.call.caller, .stop = setup.run.call.stop},
+      deadline_(Clock::now() + setup.allowance), room_(setup.settings.maxBytes / 3) {}
+
+const Meanings& Inquiry::meanings() {
+  const Source* source = &setup_.run.source;
+  if (!meanings_)
+    return meanings_.emplace(schema(), setup_.knowledge.profiles.at(source).current(),
+                             setup_.knowledge.dbtProjects.at(source).current(schema(), call_.stop));
+  return *meanings_;
+}
+
+std::vector<Correction> Inquiry::correctionsOn(const Table& table) const {
+  if (!setup_.run.corrected)
+    return {};
+  std::vector<Correction> found =
+      setup_.knowledge.corrections.relevant("", {&table.name(), 1}, setup_.run.source.name(), call_)
+          .corrections;
+  std::erase_if(found, [&](const Correction& correction) {
+    return std::ranges::none_of(correction.tables, [&](const std::string& name) {
+      return std::ranges::contains(schema().find(name), &table);
+    });
+  });
+  return found;
+}
+
+Type Inquiry::typeOf(const Expression& name) const {
+  return name.origins.size() == 1 ? typeOf(name.origins[0]) : Type::Other;
+}
+
+std::string Inquiry::spelling(const Origin& origin) const {
+  return fmt::format("{}.{}", spelling(*origin.table), spelling(*origin.column));
+}
+
+bool Inquiry::mayQuote(const Origin& origin) const {
+  return setup_.settings.sampleValues && !catalog::namesSecret(origin.table->name(), origin.column->name) &&
+         !catalog::holdsNamedValues(origin.table->name(), origin.column->name);
+}
+
+std::string Inquiry::quoted(const json::value& value) const {
+  if (!value.is_string())
+    return abbreviate(toJson(value), longestValue);
+  std::string text =
+      catalog::holdsSecret(value.get_string()) ? "…" : abbreviate(value.get_string(), longestValue);
+  return language() == sql::Language::MongoDB ? toJson(json::string(text))
+                                              : sql::quoteString(text, dialect());
+}
+
+const Rows& Inquiry::ask(const std::string& probe) {
+  if (auto known = answers_.find(probe); known != answers_.end())
+    return *known->second;
+  if (!version_)
+    version_ = setup_.repeatable ? ProbeMemory::versionOf(setup_.run.source.settings()) : std::nullopt;
+  const std::optional<std::int64_t> version = *version_;
+  if (std::shared_ptr<const Rows> kept = version ? setup_.memory.recall(probe, *version) : nullptr)
+    return *(answers_[probe] = std::move(kept));
+
+  // One slow probe leaves time for the other checks.
+  Clock::duration limit = std::min(deadline_ - Clock::now(), setup_.allowance * 2 / 3);
+  if (limit <= Clock::duration() || answers_.size() >= mostProbes || setup_.memory.isTooSlow(probe, limit))
+    throw Error(Failure::Timeout, "There is no time for this probe.");
+  CollectedRows collected;
+  try {
+    setup_.run.source.probe(
+        probe, collected, [&] { return std::ssize(collected.rows()); },
+        std::chrono::ceil<std::chrono::milliseconds>(limit), call_);
+  } catch (const Error& error) {
+    if (error.failure() == Failure::Timeout)
+      setup_.memory.noteTooSlow(probe, limit);
+    throw;
+  }
+  auto rows = std::make_shared<Rows>();
+  for (const CollectedRows::Row& row : collected.rows()) {
+    json::array& values = rows->emplace_back();
+    for (const ResultColumn& column : collected.columns())
+      values.push_back(row[column.name]);
+  }
+  if (version)
+    setup_.memory.keep(probe, *version, rows);
+  return *(answers_[probe] = std::move(rows));
+}
+
+std::int64_t Inquiry::count(const std::string& probe) {
+  const Rows& rows = ask(probe);
+  return rows.empty() || rows[0].empty() ? 0 : integerOf(rows[0][0]);
+}
+
+void Inquiry::say(std::string message) {
+  if (said_.size() == mostWarnings || room_ < shortestMessage ||
+      std::ranges::contains(said_, std::pair(code_, message)) ||
+      std::cmp_equal(std::ranges::count(said_, code_, &decltype(said_)::value_type::first), mostOfOneCode))
+    return;
+  std::string shown = fitted(message, room_);
+  setup_.result.warn(code_, shown);
+  room_ -= std::min(room_, shown.size() + shortestMessage);
+  said_.emplace_back(code_, std::move(message));
+}
+
+bool Inquiry::hasWarned(const sql::Words& codes) const {
+  return std::ranges::any_of(said_, [&](const auto& warning) { return codes.contains(warning.first); });
+}
+
+void attempt(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): the audit log has a probe's failure.
+  }
+}
+
+std::string textOf(const json::value& value) {
+  if (value.is_string())
+    return std::string(value.get_string());
+  return value.is_null() ? "" : toJson(value);
+}
+
+std::int64_t integerOf(const json::value& value) {
+  return value.is_int64() ? value.get_int64() : parseNumber<std::int64_t>(textOf(value)).value_or(0);
+}
+
+} // namespace dbmcp::checks

@@ -1,0 +1,99 @@
+// The checking of one result: what the checks may know, how they ask the data, and where their warnings go.
+// It lives within one call, on that call's thread.
+#pragma once
+
+#include "checks/checker.h"
+#include "checks/types.h"
+#include "knowledge/memory/corrections_file.h"
+#include "sql/syntax.h"
+
+namespace dbmcp::checks {
+
+using sql::Expression;
+using sql::Origin;
+using sql::Relation;
+using sql::Select;
+
+class Inquiry {
+public:
+  struct Setup {
+    const Checker::Run& run;
+    const Settings& settings;
+    const Checker::Knowledge& knowledge;
+    ProbeMemory& memory;
+    const SchemaView& schema;
+    ResultEncoder& result;
+    Clock::duration allowance;              ///< For all probes.
+    const sql::Query* root;                 ///< Null on MongoDB.
+    std::span<const Select* const> selects; ///< All that are in it.
+    bool repeatable;                        ///< The same rows give it the same result.
+  };
+
+  explicit Inquiry(const Setup& setup);
+
+  const SchemaView& schema() const { return setup_.schema; }
+  const sql::Dialect& dialect() const { return schema().dialect(); }
+  sql::Language language() const { return dialect().language; }
+  const ResultEncoder& result() const { return setup_.result; }
+  std::span<const Select* const> selects() const { return setup_.selects; }
+  /// Whether it is the statement's outermost query, or an arm of that.
+  bool isOutermost(const Select& select) const { return select.query == setup_.root; }
+  /// Whether its rows are the result's.
+  bool givesResult(const Select& select) const {
+    return isOutermost(select) && select.query->selects.size() == 1;
+  }
+
+  const Meanings& meanings();
+  /// The corrections that this caller may see, and that name the table.
+  std::vector<Correction> correctionsOn(const Table& table) const;
+
+  Type typeOf(const Origin& origin) const { return checks::typeOf(origin.column->type, language()); }
+  /// Of a name that stands for one stored column; else Other.
+  Type typeOf(const Expression& name) const;
+  std::string spelling(const Table& table) const { return schema().spellingOf(table.path); }
+  std::string spelling(const Column& column) const { return sql::spell(column.name, dialect()); }
+  /// `table.column`
+  std::string spelling(const Origin& origin) const;
+
+  /// Whether a warning may quote what the column stores.
+  bool mayQuote(const Origin& origin) const;
+  /// A stored value as a literal, shortened.
+  std::string quoted(const json::value& value) const;
+
+  /// Runs a probe, which must have few rows. Throws if it fails, or if there is no time for it.
+  const Rows& ask(const std::string& probe);
+  bool finds(const std::string& probe) { return !ask(probe + " LIMIT 1").empty(); }
+  /// The first value of the first row as a whole number, and 0 if there is none.
+  std::int64_t count(const std::string& probe);
+
+  /// The code of the warnings that follow.
+  void begin(std::string_view code) { code_ = code; }
+  template <typename... Args>
+  void warn(fmt::format_string<Args...> format, Args&&... args) {
+    say(fmt::format(format, std::forward<Args>(args)...));
+  }
+  bool hasWarned(const sql::Words& codes) const;
+
+private:
+  void say(std::string message);
+
+  Setup setup_;
+  Call call_;
+  Clock::time_point deadline_;
+  std::optional<std::optional<std::int64_t>> version_; ///< Looked up at the first probe.
+  std::optional<Meanings> meanings_;
+  std::unordered_map<std::string, std::shared_ptr<const Rows>> answers_;
+  std::string_view code_;
+  std::vector<std::pair<std::string_view, std::string>> said_;
+  std::size_t room_; ///< Bytes that warnings may still take.
+};
+
+/// Does `work`, and gives it up if it throws: the answer stands without the advice.
+void attempt(const std::function<void()>& work);
+
+/// A probe's value as text. Empty for null.
+std::string textOf(const json::value& value);
+/// Engines give a count or a sum as a number or as its digits.
+std::int64_t integerOf(const json::value& value);
+
+} // namespace dbmcp::checks

@@ -1,0 +1,237 @@
+// Tables that are tied together by nothing, or by the wrong columns.
+#include "catalog/names.h"
+#include "checks/checks.h"
+#include "checks/keys.h"
+#include "checks/lookups.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace dbmcp::checks {
+namespace {
+
+using Group = std::set<const Relation*>;
+
+constexpr int valuesTried = 200;
+/// Columns share few values if each has under one in this many in the other.
+constexpr std::int64_t few = 5;
+constexpr std::size_t longestChain = 8;
+
+/// The relations that conditions tie together, in the order of FROM; none if that cannot be told.
+std::vector<Group> groupsOf(const Select& select) {
+  std::vector<Group> groups;
+  for (const Relation& relation : select.relations) {
+    bool deliberate = relation.join == Relation::Join::Cross ||
+                      (!relation.on.empty() && relationsIn(relation.on[0]).empty());
+    if (deliberate ||
+        (!relation.table && (!relation.definition || relation.definition->selects[0].correlated)))
+      return {};
+    groups.push_back({&relation});
+  }
+  for (const Expression* condition : conditionsOf(select)) {
+    if (!find(*condition, [](const Expression& node) {
+           return (node.kind == Kind::Name && !node.relation) ||
+                  (node.query && std::ranges::any_of(node.query->selects, &Select::correlated));
+         }).empty())
+      return {};
+    Group tied = relationsIn(*condition);
+    std::erase_if(groups, [&](Group& group) {
+      bool touched = std::ranges::any_of(group, [&](const Relation* r) { return tied.contains(r); });
+      if (touched)
+        tied.merge(group);
+      return touched;
+    });
+    if (!tied.empty())
+      groups.push_back(std::move(tied));
+  }
+  std::ranges::sort(groups);
+  return groups;
+}
+
+bool hasSeveralRows(Inquiry& inquiry, const Select& select, const Group& group) {
+  if (group.size() == 1 && std::ranges::contains(keysOf(inquiry, **group.begin()), Key()))
+    return false;
+  Probe probe(select);
+  probe.from.clear();
+  probe.conditions.clear();
+  for (const Relation* relation : group)
+    probe.from.append(probe.from.empty() ? "" : " CROSS JOIN ").append(relation->text);
+  for (const Expression* condition : conditionsOf(select))
+    if (!condition->text.empty() && std::ranges::includes(group, relationsIn(*condition)))
+      probe.where(written(*condition));
+  return inquiry.ask(probe.text() + " LIMIT 2").size() == 2;
+}
+
+/// Each declared reference of a table, column by column.
+std::vector<std::pair<Origin, Origin>> linksOf(Inquiry& inquiry, const Table& table) {
+  std::vector<std::pair<Origin, Origin>> links;
+  for (const ForeignKey& key : referencesOf(inquiry, table))
+    for (const Table* target : inquiry.schema().catalog().matching(key.table) | std::views::take(1))
+      for (const auto& [own, referenced] : std::views::zip(key.columns, key.referenced))
+        if (table.column(own) && target->column(referenced))
+          links.push_back({{&table, table.column(own)}, {target, target->column(referenced)}});
+  return links;
+}
+
+/// " The declared key is a = b.", if there is one between the tables.
+std::string declaredBetween(Inquiry& inquiry, const Table* one, const Table* other) {
+  if (!one || !other)
+    return "";
+  for (auto [from, to] : {std::pair(one, other), std::pair(other, one)})
+    for (const auto& [own, target] : linksOf(inquiry, *from))
+      if (target.table == to)
+        return fmt::format(" The declared key is {} = {}.", inquiry.spelling(own), inquiry.spelling(target));
+  return "";
+}
+
+/// The column, and then all that it refers to, however indirectly.
+std::vector<Origin> lineageOf(Inquiry& inquiry, const Origin& origin) {
+  std::vector<Origin> lineage{origin};
+  for (std::size_t i = 0; i < std::min(lineage.size(), longestChain); ++i)
+    for (const auto& [own, target] : linksOf(inquiry, *lineage[i].table))
+      if (own == lineage[i] && !std::ranges::contains(lineage, target))
+        lineage.push_back(target);
+  return lineage;
+}
+
+/// The table to which `from` refers, and through which a few more references lead to `to`; or null.
+const Table* stepTowards(Inquiry& inquiry, const Table& from, const Table& to, int steps = 3) {
+  for (const auto& [own, target] : linksOf(inquiry, from))
+    if (target.table == &to ||
+        (steps > 1 && target.table != &from && stepTowards(inquiry, *target.table, to, steps - 1)))
+      return target.table;
+  return nullptr;
+}
+
+bool isWholePrimaryKey(const Origin& origin) {
+  return origin.column->primaryKey && std::ranges::count_if(origin.table->columns, &Column::primaryKey) == 1;
+}
+
+/// `orders.customer_id` with `customers.id`, or with `payments.customer_id`.
+bool namesAgree(const Origin& one, const Origin& other) {
+  constexpr sql::Words bare = "id key code no number name uuid";
+  auto glued = [](const std::string& name) { return join(catalog::wordsOfName(name), ""); };
+  std::string own = glued(one.column->name);
+  std::string theirs = glued(other.column->name);
+  if (!bare.contains(theirs))
+    return own.ends_with(theirs);
+  std::vector<std::string> entity = catalog::wordsOfName(other.table->name());
+  return !entity.empty() && (own.ends_with(entity.back() + theirs) || own == entity.back());
+}
+
+struct Overlap {
+  std::int64_t tried = 0;
+  std::int64_t found = 0;
+
+  bool isSmall() const { return tried > 0 && found * few < tried; }
+};
+
+Overlap overlapOf(Inquiry& inquiry, const Origin& from, const Origin& to) {
+  const Rows& rows = inquiry.ask(
+      fmt::format("SELECT count(*) AS tried, sum(CASE WHEN sought IN (SELECT {0} FROM {1}) THEN 1 ELSE 0 "
+                  "END) AS met FROM "
+                  "(SELECT DISTINCT {2} AS sought FROM {3} WHERE {2} IS NOT NULL LIMIT {4}) AS probed",
+                  inquiry.spelling(*to.column), inquiry.spelling(*to.table), inquiry.spelling(*from.column),
+                  inquiry.spelling(*from.table), valuesTried));
+  return rows.empty() ? Overlap() : Overlap{integerOf(rows[0].at(0)), integerOf(rows[0].at(1))};
+}
+
+struct Pairing {
+  Origin left;
+  Origin right;
+  std::pair<const void*, const void*> sides; ///< The same for all pairings of the same two relations.
+};
+
+void addPairing(const Expression& node, std::vector<Pairing>& pairings) {
+  if (!node.isAny("= in") || node.operands.size() != 2)
+    return;
+  const Expression& left = node.operands[0];
+  const Expression& right = node.operands[1];
+  bool listed = right.query && right.query->outputs.size() == 1;
+  const std::vector<Origin>& origins = listed ? right.query->outputs[0].origins : right.origins;
+  const void* one = left.relation;
+  const void* other = listed ? static_cast<const void*>(right.query.get()) : right.relation;
+  if (left.origins.size() == 1 && origins.size() == 1 && one != other)
+    pairings.push_back({left.origins[0], origins[0], std::minmax(one, other, std::less())});
+}
+
+bool areKin(Inquiry& inquiry, const Pairing& pairing) {
+  std::vector<Origin> left = lineageOf(inquiry, pairing.left);
+  std::vector<Origin> right = lineageOf(inquiry, pairing.right);
+  return std::ranges::find_first_of(left, right) != left.end();
+}
+
+void check(Inquiry& inquiry, const Pairing& pairing) {
+  const auto& [left, right, sides] = pairing;
+  bool agree = namesAgree(left, right) || namesAgree(right, left);
+  Type type = inquiry.typeOf(left);
+  if ((agree && !isBlank(inquiry.result())) || type == Type::Date || type == Type::Timestamp)
+    return;
+  std::string both = fmt::format("{} is matched with {}", inquiry.spelling(left), inquiry.spelling(right));
+  std::string mend = declaredBetween(inquiry, left.table, right.table);
+
+  // Small whole numbers overlap by chance, so here the declarations speak.
+  std::array lineages{lineageOf(inquiry, left), lineageOf(inquiry, right)};
+  auto identifies = [](const std::vector<Origin>& lineage) {
+    return lineage.size() > 1 || isWholePrimaryKey(lineage[0]);
+  };
+  if (!agree && std::ranges::all_of(lineages, identifies)) {
+    for (const std::vector<Origin>& lineage : lineages)
+      if (lineage.size() > 1)
+        return inquiry.warn("{}, but {} refers to {}.{}", both, inquiry.spelling(lineage[0]),
+                            inquiry.spelling(lineage[1]), mend.empty() ? " Join through that table." : mend);
+    const Table* step = stepTowards(inquiry, *left.table, *right.table);
+    if (step = step ? step : stepTowards(inquiry, *right.table, *left.table); step)
+      return inquiry.warn("{}, but each is the key of its own table.{}", both,
+                          mend.empty() ? fmt::format(" Join through {}.", inquiry.spelling(*step)) : mend);
+  }
+  if (Overlap overlap = overlapOf(inquiry, left, right);
+      overlap.isSmall() && overlapOf(inquiry, right, left).isSmall())
+    inquiry.warn(
+        "{}, but no known key links them, and of {} values of the first that were tried, {} in the second.{}",
+        both, overlap.tried, overlap.found == 0 ? "none is" : fmt::format("only {} are", overlap.found),
+        mend.empty() ? " Look for the columns that hold the same values." : mend);
+}
+
+} // namespace
+
+void missingJoin(Inquiry& inquiry, const Select& select) {
+  if (select.relations.size() < 2)
+    return;
+  std::vector<Group> groups = groupsOf(select);
+  if (groups.size() > 1)
+    std::erase_if(groups, [&](const Group& group) { return !hasSeveralRows(inquiry, select, group); });
+  if (groups.size() < 2)
+    return;
+  std::string mend;
+  for (const Relation* one : groups[0])
+    for (const Relation* other : groups[1])
+      mend = mend.empty() ? declaredBetween(inquiry, one->table, other->table) : mend;
+  inquiry.warn(
+      "No condition ties {} to {}, so every row of one is paired with every row of the other. Add the "
+      "join's condition, or write CROSS JOIN if that is meant.{}",
+      shown(**groups[1].begin()), shown(**groups[0].begin()), mend);
+}
+
+void unrelatedJoin(Inquiry& inquiry, const Select& select) {
+  std::vector<Pairing> pairings;
+  sql::walk(select, [&](const Expression& node) { addPairing(node, pairings); });
+  if (select.operation == "except" || select.operation == "intersect") {
+    const Select& before =
+        select.query->selects[static_cast<std::size_t>(&select - select.query->selects.data()) - 1];
+    const std::vector<Origin>& left = before.items[0].expression.origins;
+    const std::vector<Origin>& right = select.items[0].expression.origins;
+    if (left.size() == 1 && right.size() == 1)
+      pairings.push_back({left[0], right[0], {&before, &select}});
+  }
+  // Beside a key, any other equality only narrows the join.
+  std::set<std::pair<const void*, const void*>> keyed;
+  for (const Pairing& pairing : pairings)
+    if (areKin(inquiry, pairing))
+      keyed.insert(pairing.sides);
+  for (const Pairing& pairing : pairings)
+    if (!keyed.contains(pairing.sides))
+      attempt([&] { check(inquiry, pairing); });
+}
+
+} // namespace dbmcp::checks

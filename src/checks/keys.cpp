@@ -1,0 +1,101 @@
+#include "checks/keys.h"
+
+#include <algorithm>
+
+namespace dbmcp::checks {
+namespace {
+
+std::vector<Key> keysOf(Inquiry& inquiry, const Table& table) {
+  std::vector<Key> keys;
+  Key primary;
+  for (const Column& column : table.columns)
+    if (column.primaryKey)
+      primary.push_back(column.name);
+  // ClickHouse's primary key only sorts.
+  if (!primary.empty() && inquiry.language() != sql::Language::ClickHouse)
+    keys.push_back(std::move(primary));
+  for (const Index& index : table.indexes)
+    if (index.unique)
+      keys.push_back(index.columns);
+  if (const auto& project = inquiry.meanings().dbt(); project && project->nodeOf(table))
+    keys.append_range(project->nodeOf(table)->uniqueKeys);
+  return keys;
+}
+
+} // namespace
+
+std::vector<Key> keysOf(Inquiry& inquiry, const Relation& relation) {
+  if (relation.table)
+    return keysOf(inquiry, *relation.table);
+  if (!relation.definition || relation.definition->selects.size() != 1)
+    return {};
+  const Select& select = relation.definition->selects[0];
+  if (select.limit == 1 || select.relations.empty())
+    return {Key()};
+  if (select.unusual || (!select.distinct && !aggregates(select)))
+    return {};
+  Key key;
+  Terms grouping = groupKeysOf(select);
+  for (const sql::Output& output : relation.outputs) {
+    auto isIt = [&](const Expression* term) {
+      return output.expression &&
+             (isSameColumn(*term, *output.expression) || term->text == output.expression->text);
+    };
+    if (std::erase_if(grouping, isIt) > 0 || select.distinct)
+      key.push_back(output.name);
+  }
+  return grouping.empty() || select.distinct ? std::vector<Key>{key} : std::vector<Key>();
+}
+
+std::vector<ForeignKey> referencesOf(Inquiry& inquiry, const Table& table) {
+  std::vector<ForeignKey> references = table.foreignKeys;
+  if (const auto& project = inquiry.meanings().dbt())
+    references.append_range(project->foreignKeysOf(table));
+  return references;
+}
+
+Fixed::Fixed(Inquiry& inquiry, const Select& select) {
+  for (const Relation& relation : select.relations)
+    keys_.emplace_back(&relation, keysOf(inquiry, relation));
+  for (const Expression* condition : conditionsOf(select))
+    if (condition->is("="))
+      equalities_.push_back(condition);
+  spread();
+}
+
+Fixed& Fixed::fix(const Relation& relation) {
+  relations_.insert(&relation);
+  spread();
+  return *this;
+}
+
+Fixed& Fixed::fix(const Terms& columns) {
+  for (const Expression* column : columns)
+    if (column->relation)
+      columns_.emplace(column->relation, lower(column->name.back()));
+  spread();
+  return *this;
+}
+
+bool Fixed::has(const Expression& column) const {
+  if (!column.relation)
+    return isLiteral(column) || (column.query && !column.query->selects[0].correlated);
+  return has(*column.relation) || columns_.contains({column.relation, lower(column.name.back())});
+}
+
+void Fixed::spread() {
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (const Expression* equality : equalities_)
+      for (std::size_t side : {0U, 1U})
+        if (const Expression& column = equality->operands[side];
+            column.relation && has(equality->operands[1 - side]))
+          grew |= columns_.emplace(column.relation, lower(column.name.back())).second;
+    for (const auto& [relation, keys] : keys_) {
+      auto isFixed = [&](const std::string& name) { return columns_.contains({relation, lower(name)}); };
+      if (std::ranges::any_of(keys, [&](const Key& key) { return std::ranges::all_of(key, isFixed); }))
+        grew |= relations_.insert(relation).second;
+    }
+  }
+}
+
+} // namespace dbmcp::checks

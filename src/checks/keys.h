@@ -1,0 +1,37 @@
+// What declared keys and dbt's tests settle without asking the data. They are trusted only to keep a check
+// quiet.
+#pragma once
+
+#include "checks/terms.h"
+
+namespace dbmcp::checks {
+
+using Key = std::vector<std::string>;
+
+/// Sets of columns in which no two of its rows agree. An empty one means that it has at most one row.
+std::vector<Key> keysOf(Inquiry& inquiry, const Relation& relation);
+std::vector<ForeignKey> referencesOf(Inquiry& inquiry, const Table& table);
+
+/// The columns and relations of a SELECT that have one value, or one row, once some others are fixed.
+class Fixed {
+public:
+  /// Starts with what the conditions fix by themselves.
+  Fixed(Inquiry& inquiry, const Select& select);
+
+  Fixed& fix(const Relation& relation);
+  Fixed& fix(const Terms& columns);
+
+  bool has(const Relation& relation) const { return relations_.contains(&relation); }
+  bool has(const Expression& column) const;
+  bool hasAll() const { return relations_.size() == keys_.size(); }
+
+private:
+  void spread();
+
+  std::vector<std::pair<const Relation*, std::vector<Key>>> keys_;
+  Terms equalities_;
+  std::set<const Relation*> relations_;
+  std::set<std::pair<const Relation*, std::string>> columns_;
+};
+
+} // namespace dbmcp::checks

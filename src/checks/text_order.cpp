@@ -1,0 +1,141 @@
+// Numbers or dates that are stored as text, and then sorted, compared or added as they are.
+#include "checks/checks.h"
+#include "checks/magnitudes.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace dbmcp::checks {
+namespace {
+
+using sql::Language;
+
+constexpr std::size_t valuesTried = 500;
+
+/// What some values of a text column show. A warning rests only on values that are there.
+class TextColumn {
+public:
+  TextColumn(Inquiry& inquiry, const Select& select, const Expression& column, bool filtered)
+      : inquiry_(inquiry), origin_(column.origins[0]) {
+    std::string name = inquiry.spelling(*origin_.column);
+    auto read = [&](const std::string& probe, std::size_t most) {
+      std::vector<std::string> texts;
+      for (const json::array& row : inquiry.ask(fmt::format("{} LIMIT {}", probe, most)))
+        texts.push_back(textOf(row.at(0)));
+      whole_ = texts.size() < most;
+      found_ = magnitudesOf(texts);
+    };
+    std::string stored =
+        fmt::format("SELECT {0} FROM {1} WHERE {0} <> ''", name, inquiry.spelling(*origin_.table));
+    read(stored, 20);
+    if (!found_.values.empty())
+      read(filtered && !select.correlated && !select.unusual
+               ? Probe(select, written(column)).where(written(column) + " <> ''").text()
+               : stored,
+           valuesTried);
+  }
+
+  /// `extreme` is set if only the greatest (true) or the least value matters.
+  void checkOrder(std::string_view use, std::optional<bool> extreme) {
+    const auto& values = found_.values;
+    auto wrong = std::ranges::adjacent_find(values, std::greater(), &Value::second);
+    if (wrong == values.end())
+      return;
+    auto [least, greatest] = std::ranges::minmax(values | std::views::values);
+    if (whole_ && extreme && (*extreme ? values.back().second == greatest : values.front().second == least))
+      return;
+    warn(fmt::format("{} goes by the alphabet", use),
+         fmt::format("{} comes before {}", quoted(wrong->first), quoted(std::next(wrong)->first)));
+  }
+
+  void checkComparison(const Expression& comparison, const Expression& bound) {
+    std::optional<double> number = numberIn(bound.word);
+    auto misplaced = std::ranges::find_if(found_.values, [&](const Value& value) {
+      return found_.dates || (number && (value.first <=> bound.word) != (value.second <=> *number) &&
+                              value.second != *number);
+    });
+    if (misplaced != found_.values.end())
+      warn(fmt::format("{} compares by the alphabet", shown(comparison)),
+           fmt::format("{} counts as {} than {}", quoted(misplaced->first),
+                       misplaced->first < bound.word ? "less" : "more", shown(bound.text)));
+  }
+
+  void checkSum(const Expression& call) {
+    auto misread = std::ranges::find_if(found_.values, [](const Value& value) {
+      return value.first.contains(',') || std::string_view("$\xE2\xC2").contains(value.first[0]);
+    });
+    if (!found_.dates && misread != found_.values.end())
+      warn(fmt::format("{} reads each only up to its first sign or separator", shown(call)),
+           fmt::format("one is {}", quoted(misread->first)));
+  }
+
+private:
+  using Value = std::pair<std::string, double>;
+
+  std::string quoted(const std::string& text) const { return inquiry_.quoted(json::string(text)); }
+
+  void warn(std::string_view effect, std::string_view example) {
+    bool decorated = std::ranges::any_of(found_.values,
+                                         [](const Value& v) { return !parseNumber<double>(trim(v.first)); });
+    std::string_view toNumber =
+        decorated ? "Strip the signs and separators with replace(), and cast it to a number."
+                  : "Cast it to a number first.";
+    inquiry_.warn("{} holds {} as text, so {}{}. {}", inquiry_.spelling(origin_),
+                  found_.dates ? "dates" : "numbers", effect,
+                  inquiry_.mayQuote(origin_) ? fmt::format(": {}", example) : "",
+                  found_.dates ? "Convert it to a date, or to YYYY-MM-DD, first." : toNumber);
+  }
+
+  Inquiry& inquiry_;
+  Origin origin_;
+  Magnitudes found_;
+  bool whole_ = false;
+};
+
+bool isText(const Inquiry& inquiry, const Expression& column) {
+  Type type = inquiry.typeOf(column);
+  return type == Type::Text ||
+         (inquiry.language() == Language::SQLite && (type == Type::Date || type == Type::Timestamp));
+}
+
+void checkComparison(Inquiry& inquiry, const Select& select, const Expression& comparison) {
+  const Expression& subject = comparison.operands[0];
+  bool sqlite = inquiry.language() == Language::SQLite;
+  for (const Expression& bound : comparison.operands | std::views::drop(1)) {
+    if (sqlite && subject.calls("strftime substr substring date") && bound.kind == Kind::Number)
+      return inquiry.warn(
+          "{} gives text, which SQLite takes for greater than any number and equal to none, so {} "
+          "does not depend on the row. Put the number in quotes, or cast the text to a number.",
+          shown(subject), shown(comparison));
+    // The other engines compare text with a number as numbers, or not at all.
+    bool asText = bound.kind == Kind::String ? std::ranges::any_of(bound.word, isDigit)
+                                             : bound.kind == Kind::Number && sqlite;
+    if (asText && !comparison.isAny("= <> in") && isText(inquiry, subject))
+      TextColumn(inquiry, select, subject, false).checkComparison(comparison, bound);
+  }
+}
+
+} // namespace
+
+void storedAsText(Inquiry& inquiry, const Select& select) {
+  bool adds = inquiry.language() == Language::SQLite || inquiry.language() == Language::MySQL;
+  sql::walk(select, [&](const Expression& node) {
+    if (node.isAny("< <= > >= between = <> in"))
+      checkComparison(inquiry, select, node);
+    if (node.operands.size() != 1 || !isText(inquiry, node.operands[0]))
+      return;
+    if (node.calls("min max"))
+      TextColumn(inquiry, select, node.operands[0], true)
+          .checkOrder(shown(node), select.groupBy.empty() ? std::optional(node.calls("max")) : std::nullopt);
+    else if (adds && node.calls("sum avg total"))
+      TextColumn(inquiry, select, node.operands[0], true).checkSum(node);
+  });
+  for (const sql::Ordering& key : select.orderBy | std::views::take(1))
+    if (const Expression& column = meant(key.expression);
+        isText(inquiry, column) && inquiry.result().rowCount() > 0)
+      TextColumn(inquiry, select, column, true)
+          .checkOrder("ORDER BY",
+                      select.limit == 1 && !select.offset ? std::optional(key.descending) : std::nullopt);
+}
+
+} // namespace dbmcp::checks

@@ -1,0 +1,20 @@
+// What sort of values a column's declared type holds, whichever engine spelt it.
+#pragma once
+
+#include "sql/dialect.h"
+
+namespace dbmcp::checks {
+
+enum class Type {
+  Text,
+  Integer,
+  Decimal, ///< In SQLite, such a column stores a whole number as an integer.
+  Float,
+  Date,
+  Timestamp,
+  Other,
+};
+
+Type typeOf(std::string_view declared, sql::Language language);
+
+} // namespace dbmcp::checks

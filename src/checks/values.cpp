@@ -1,0 +1,154 @@
+// A value, or a pattern, that is compared with a column in which no row has it.
+#include "checks/checks.h"
+#include "checks/lookups.h"
+#include "checks/value_advice.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace dbmcp::checks {
+namespace {
+
+/// A longer list was not typed from memory.
+constexpr std::size_t longestList = 12;
+
+class SqlFinder final : public ValueFinder {
+public:
+  explicit SqlFinder(Inquiry& inquiry) : inquiry_(inquiry) {}
+
+  bool holds(const Origin& origin, std::string_view value) override {
+    return inquiry_.finds(fmt::format("SELECT 1 FROM {} WHERE {} = {}", inquiry_.spelling(*origin.table),
+                                      inquiry_.spelling(*origin.column), literal(value)));
+  }
+
+  const Rows& values(const Origin& origin, std::string_view part) override {
+    std::string column = inquiry_.spelling(*origin.column);
+    std::string condition =
+        part.empty() ? column + " IS NOT NULL"
+                     : fmt::format("lower({}) LIKE {}", column, literal(fmt::format("%{}%", part)));
+    return inquiry_.ask(
+        fmt::format("SELECT DISTINCT {0} FROM (SELECT {0} FROM {1} WHERE {2} LIMIT {3}) AS probed LIMIT {4}",
+                    column, inquiry_.spelling(*origin.table), condition, rowsRead, valuesRead));
+  }
+
+  std::pair<const Column*, json::value> holder(const Table& table, std::span<const Column* const> columns,
+                                               std::string_view value) override {
+    std::vector<std::string> names;
+    std::vector<std::string> tests;
+    for (const Column* column : columns) {
+      names.push_back(inquiry_.spelling(*column));
+      tests.push_back(fmt::format("lower({}) = lower({})", names.back(), literal(value)));
+    }
+    for (const json::array& row :
+         inquiry_.ask(fmt::format("SELECT {} FROM {} WHERE {} LIMIT 1", join(names, ", "),
+                                  inquiry_.spelling(table), join(tests, " OR "))))
+      for (const auto& [column, stored] : std::views::zip(columns, row))
+        if (equalsIgnoringCase(textOf(stored), value))
+          return {column, stored};
+    return {};
+  }
+
+private:
+  std::string literal(std::string_view value) const { return sql::quoteString(value, inquiry_.dialect()); }
+
+  Inquiry& inquiry_;
+};
+
+struct Comparison {
+  const Expression* whole;
+  const Expression* subject; ///< A column, perhaps within lower() or its like.
+  const Expression* value;
+
+  bool isPattern() const { return whole->isAny("like ilike"); }
+  bool excludes() const { return whole->negated || whole->is("<>"); }
+  const Expression& column() const {
+    return subject->calls("lower upper trim") && subject->operands.size() == 1 ? subject->operands[0]
+                                                                               : *subject;
+  }
+};
+
+void addComparisons(const Expression& node, std::vector<Comparison>& found) {
+  const std::vector<Expression>& operands = node.operands;
+  if (node.isAny("= <> like ilike") && operands.size() == 2) {
+    bool mirrored = isLiteral(operands[0]) && node.isAny("= <>");
+    found.push_back({&node, &operands[mirrored ? 1 : 0], &operands[mirrored ? 0 : 1]});
+  } else if (node.is("in") && operands.size() <= longestList + 1) {
+    for (const Expression& value : operands | std::views::drop(1))
+      found.push_back({&node, &operands.front(), &value});
+  } else if (node.kind == Kind::Case && !node.clauses.empty()) {
+    for (std::size_t i = 0; i + 1 < operands.size(); i += 2)
+      found.push_back({&node, &node.clauses.front(), &operands[i]});
+  }
+}
+
+/// The conditions that each row of the result has met.
+Terms provenIn(const Inquiry& inquiry, const Select& select) {
+  if (!inquiry.givesResult(select) || isBlank(inquiry.result()) ||
+      (aggregates(select) && groupKeysOf(select).empty() &&
+       !std::ranges::all_of(select.items, hasAggregate, &sql::Item::expression)))
+    return {};
+  Terms proven = hasOuterJoin(select) ? filtersOf(select) : conditionsOf(select);
+  std::erase_if(proven, [](const Expression* term) { return term->negated || !term->isAny("= like ilike"); });
+  return proven;
+}
+
+/// A number or a date that no row has is a gap in the data, and no slip of spelling.
+bool isWorthAsking(const Inquiry& inquiry, const Comparison& comparison) {
+  const Expression& value = *comparison.value;
+  if (comparison.column().origins.size() != 1 || value.word.empty() ||
+      (comparison.isPattern() && comparison.excludes()))
+    return false;
+  Type type = inquiry.typeOf(comparison.column());
+  if (value.kind == Kind::Number || value.word == "true" || value.word == "false")
+    return value.kind != Kind::Name && value.kind != Kind::Call &&
+           (type == Type::Text || value.kind == Kind::String);
+  return value.kind == Kind::String &&
+         (type == Type::Text || !isDigit(value.word[0]) ||
+          (inquiry.language() == sql::Language::SQLite && isBlank(inquiry.result())));
+}
+
+void check(Inquiry& inquiry, const Select& select, const Comparison& comparison) {
+  const Origin& origin = comparison.column().origins[0];
+  const Expression& value = *comparison.value;
+  std::string table = inquiry.spelling(*origin.table);
+  std::string subject = inquiry.spelling(*origin.column);
+  bool wrapped = comparison.subject != &comparison.column();
+  if (wrapped)
+    subject = fmt::format("{}({})", comparison.subject->word, subject);
+  if (inquiry.finds(fmt::format("SELECT 1 FROM {} WHERE {} {} {}", table, subject,
+                                comparison.isPattern() ? comparison.whole->word : "=", value.text)) ||
+      !inquiry.finds("SELECT 1 FROM " + table))
+    return;
+
+  std::vector<const Table*> nearby;
+  for (const Relation& relation : select.relations)
+    if (relation.table)
+      nearby.push_back(relation.table);
+  SqlFinder finder(inquiry);
+  Advice advice = adviseOn(inquiry, finder, origin,
+                           comparison.isPattern() ? replaceAll(value.word, "%", "") : value.word, nearby);
+  // To rule out what is not there is only caution, unless something like it is.
+  if (comparison.excludes() && !advice.pointed)
+    return;
+  std::string column = inquiry.spelling(origin);
+  inquiry.warn(
+      "No row has {} {} {}{}.{}", wrapped ? fmt::format("{}({})", comparison.subject->word, column) : column,
+      comparison.isPattern() ? upper(comparison.whole->word) : "=", abbreviate(value.text, 100),
+      comparison.excludes() ? ", so the condition rules nothing out" : "",
+      advice.text.empty() ? " Look at the column's values, and filter on one of those." : advice.text);
+}
+
+} // namespace
+
+void unknownValue(Inquiry& inquiry, const Select& select) {
+  std::vector<Comparison> comparisons;
+  sql::walk(select, [&](const Expression& node) { addComparisons(node, comparisons); });
+  std::erase_if(comparisons,
+                [&](const Comparison& comparison) { return !isWorthAsking(inquiry, comparison); });
+  const Terms proven = comparisons.empty() ? Terms() : provenIn(inquiry, select);
+  for (const Comparison& comparison : comparisons)
+    if (!std::ranges::contains(proven, comparison.whole))
+      attempt([&] { check(inquiry, select, comparison); });
+}
+
+} // namespace dbmcp::checks
