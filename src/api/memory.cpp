@@ -34,8 +34,8 @@ std::vector<Offer> offers(Request& request) {
   for (const auto& [source, schema, trouble] : survey(workspace->sources.all(), request.call(), 1min)) {
     if (trouble)
       continue;
-    Offer& offer = all.emplace_back(
-        examplesFor(*source, *schema, saved, workspace->profiles.at(source).current().profile.get()));
+    Offer& offer = all.emplace_back(examplesFor(workspace->sources, *source, *schema, saved,
+                                                workspace->profiles.at(source).current().profile.get()));
     for (const SavedExample& example : offer.examples)
       offer.questions.push_back(example.question);
     for (const Table& table : schema->catalog().tables() | std::views::take(offer.examples.empty() ? 3 : 0))

@@ -11,4 +11,10 @@ std::string digestOf(std::string_view text) {
   return to_string(hash.result());
 }
 
+std::string macOf(std::string_view key, std::string_view text) {
+  boost::hash2::hmac_sha2_256 mac(key.data(), key.size());
+  mac.update(text.data(), text.size());
+  return to_string(mac.result());
+}
+
 } // namespace dbmcp

@@ -29,9 +29,10 @@ constexpr auto rightNames = std::to_array<RightName>({
 
 const RightName& rowOf(Right right) { return *std::ranges::find(rightNames, right, &RightName::right); }
 
-/// A server has other databases, and lists the statements that its account is running.
+/// A server has other databases, and lists the statements that its account is running. A dbt project may
+/// span sources.
 bool holdsOnlyItsTables(const SourceSettings& source) {
-  return source.permissions.allowPaths.empty() &&
+  return source.permissions.allowPaths.empty() && source.dbt.empty() &&
          (source.engine == "sqlite" || source.engine == "duckdb" || source.engine == "files");
 }
 

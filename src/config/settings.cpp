@@ -36,6 +36,7 @@ public:
     if (settings_.stateDir.empty())
       settings_.stateDir = platformStateFolder() / "db-mcp";
     placeKnowledge();
+    checkMemoryUrl();
     checkTrust();
     chooseSources();
     bindDbt();
@@ -146,6 +147,13 @@ private:
     forbid("embeddings_url", !settings_.knowledgeBases.empty(), "send your documents to another address");
     forbid("embeddings_url", !net::isLoopback(settings_.embeddingsUrl),
            "send your questions to another address");
+    if (!settings_.memoryUrl.empty()) {
+      const Address memory = parseAddress(settings_.memoryUrl);
+      forbid("memory_url",
+             !net::isLoopback("http://" + memory.hosts) || memory.options.contains("host") ||
+                 memory.options.contains("hostaddr"),
+             "send your corrections to another address");
+    }
     forbid("corrections_file", !liesWithin(settings_.correctionsFile, folder_), "write outside the folder");
     for (const std::string& base : settings_.knowledgeBases)
       forbid("knowledge", !liesWithin(base.substr(base.find('=') + 1), folder_), "read outside the folder");
@@ -164,6 +172,15 @@ private:
 #else
     return resolvePath("~/.local/state", folder_);
 #endif
+  }
+
+  void checkMemoryUrl() {
+    if (settings_.memoryUrl.empty())
+      return;
+    if (!matchesWildcard("postgres*://*", settings_.memoryUrl))
+      throw Error(Failure::Invalid, "{} must be a URL: postgresql://USER:PASSWORD@HOST:PORT/DATABASE.",
+                  given_.at("memory_url").origin);
+    noteSecrets(parseAddress(settings_.memoryUrl), settings_.redact);
   }
 
   void placeKnowledge() {

@@ -58,6 +58,8 @@ constexpr auto table = std::to_array<Setting>({
      "Show corrections, and let them be saved"},
     {"--corrections-file", "MCP_CORRECTIONS_FILE", "corrections_file", &Settings::correctionsFile, Sources, "",
      "Without it, corrections.json beside the settings file, or else in the state folder"},
+    {"", "MCP_MEMORY_URL", "memory_url", &Settings::memoryUrl, Sources, "",
+     "A PostgreSQL database to keep corrections and examples in, instead of files"},
     {"--use-popularity", "MCP_USE_POPULARITY", "use_popularity", &Settings::usePopularity, Sources, "true",
      "Count the tables, columns and joins of successful queries, and rank by them"},
     {"--use-checks", "MCP_USE_CHECKS", "use_checks", &Settings::useChecks, Sources, "true",

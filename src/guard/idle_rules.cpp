@@ -15,7 +15,8 @@ std::vector<std::string> idleRules(const Permissions& permissions, const Catalog
     return hidesTable({.denyTables = {pattern}}, table.path);
   };
   check("allow_tables", permissions.allowTables, matchesTable);
-  check("allow_tables", permissions.roleTables, matchesTable);
+  if (!std::ranges::contains(permissions.roleTables, "*"))
+    check("allow_tables", permissions.roleTables, matchesTable);
   check("deny_tables", permissions.denyTables, matchesTable);
   check("hidden_columns", permissions.hiddenColumns, [](const std::string& pattern, const Table& table) {
     Permissions only{.hiddenColumns = {pattern}};

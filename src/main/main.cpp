@@ -4,6 +4,7 @@
 #include "main/command_line.h"
 #include "main/engines.h"
 #include "query/sources.h"
+#include "server/reloader.h"
 #include "server/server.h"
 #include "setup/client_settings.h"
 #include "setup/doctor.h"
@@ -44,6 +45,13 @@ int curate(const CommandLine& line, const Settings& settings) {
   return EXIT_SUCCESS;
 }
 
+Settings settingsOf(const CommandLine& line) {
+  Arguments arguments = line.arguments;
+  if (!line.evaluation.databases.empty())
+    arguments.sources.append_range(eval::databasesIn(line.evaluation.databases));
+  return loadSettings(arguments, processEnvironment(), fs::current_path());
+}
+
 int withSources(const CommandLine& line, const Settings& settings) {
   const Command command = line.command;
   AlarmClock clock;
@@ -54,6 +62,9 @@ int withSources(const CommandLine& line, const Settings& settings) {
     return command == Command::Index ? runIndex(sources) : runDescribe(sources);
   }
   Toolbox toolbox(settings, clock, makeDriver);
+  std::optional<Reloader> reloader;
+  if (settings.transport == "http")
+    reloader.emplace(toolbox, [&] { return settingsOf(line); });
   return runServer(settings, toolbox, clock,
                    {.page = line.gui, .anyPort = line.gui && !line.arguments.flags.contains("--port")});
 }
@@ -63,10 +74,7 @@ int run(const CommandLine& line, Redactor& redact) {
     return seed(line);
   if (line.command == Command::HashPassword)
     return runHashPassword();
-  Arguments arguments = line.arguments;
-  if (!line.evaluation.databases.empty())
-    arguments.sources.append_range(eval::databasesIn(line.evaluation.databases));
-  const Settings settings = loadSettings(arguments, processEnvironment(), fs::current_path());
+  const Settings settings = settingsOf(line);
   redact = settings.redact;
   if (line.command == Command::Client)
     return client::runClient(settings, line.client);

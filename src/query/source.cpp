@@ -16,6 +16,12 @@ constexpr auto snapshotLife = 5min;
 constexpr auto healthLimit = 5s;
 constexpr std::size_t longestMessage = 2000;
 
+/// A CREATE DATABASE that comes this far, as one of several statements may, can hold a password.
+std::string_view withoutParameters(std::string_view statement) {
+  bool creates = containsWord(statement, "create") && containsWord(statement, "database");
+  return creates ? statement.substr(0, lower(statement).find("parameters")) : statement;
+}
+
 } // namespace
 
 Source::Source(const DriverContext& context, const DriverSupply& makeDriver, AuditLog& audit)
@@ -66,6 +72,7 @@ auto Source::audited(std::string_view statement, const Call& call, const Work& w
     return result;
   } catch (const Error& error) {
     std::string message = redacted(error.what());
+    statement = withoutParameters(statement);
     entry.outcome = nameOf(error.failure());
     entry.error = message;
     record();

@@ -18,8 +18,8 @@ std::string listed(const Correction& correction) {
   std::string heading =
       fmt::format("{}  {}  {}  {}", correction.id, correction.pending ? "pending" : "approved",
                   correction.createdAt, correction.author);
-  return line("", trim(heading)) + line("  ", correction.text) + line("  database: ", correction.database) +
-         line("  tables: ", join(correction.tables, ", ")) +
+  return line("", trim(heading)) + line("  ", correction.text) + line("  role: ", correction.role) +
+         line("  database: ", correction.database) + line("  tables: ", join(correction.tables, ", ")) +
          line("  columns: ", join(correction.columns, ", ")) +
          line("  keywords: ", join(correction.keywords, ", "));
 }
@@ -68,7 +68,7 @@ std::string curateCorrections(const Curation& curation, const Settings& settings
     if ((ids.empty() || std::ranges::contains(ids, correction.id)) &&
         (correction.pending || !curation.pendingOnly))
       text += listed(correction);
-  return text.empty() ? line("No such corrections are in ", file.path().string()) : text;
+  return text.empty() ? line("No such corrections are in ", file.place()) : text;
 }
 
 std::string curateExamples(const Curation& curation, const Settings& settings) {
@@ -79,9 +79,10 @@ std::string curateExamples(const Curation& curation, const Settings& settings) {
     return removed(curation);
   }
   std::string text;
-  for (const auto& [id, database, question, sql] : file.read())
-    text += line("", trim(fmt::format("{}  {}", id, database))) + line("  ", question) + line("  ", sql);
-  return text.empty() ? line("No examples are in ", file.path().string()) : text;
+  for (const auto& [id, database, question, sql, role] : file.read())
+    text += line("", trim(fmt::format("{}  {}  {}", id, database, role))) + line("  ", question) +
+            line("  ", sql);
+  return text.empty() ? line("No examples are in ", file.place()) : text;
 }
 
 std::string addExample(const Curation& curation, const Sources& sources) {
@@ -90,7 +91,7 @@ std::string addExample(const Curation& curation, const Sources& sources) {
   SavedExample saved =
       tryAndSave({.database = curation.database, .question = curation.words[0], .sql = curation.words[1]},
                  sources, {.caller = {"examples"}});
-  return fmt::format("Saved {} in {}\n", saved.id, ExamplesFile(sources.settings()).path().string());
+  return fmt::format("Saved {} in {}\n", saved.id, ExamplesFile(sources.settings()).place());
 }
 
 } // namespace dbmcp

@@ -129,11 +129,11 @@ void checkSource(Source& source, const Settings& settings, Report& report) {
 
 void checkCorrections(const Sources& sources, Report& report) {
   const CorrectionsFile file(sources.settings());
-  if (!sources.settings().useCorrections || !stampOf(file.path()))
+  if (!sources.settings().useCorrections || !file.stamp())
     return;
   report.heading("Corrections");
   const std::vector<Correction> corrections = file.read();
-  report.ok(fmt::format("Read {} from {}", corrections.size(), file.path().string()));
+  report.ok(fmt::format("Read {} from {}", corrections.size(), file.place()));
   std::vector<Sighting> schemas;
   for (Source* source : sources.all())
     schemas.push_back(source->lastSchema() ? unconcealed(*source, {.caller = {"doctor"}}) : Sighting{source});

@@ -7,7 +7,10 @@ namespace dbmcp {
 
 bool isConfigured(std::string_view name, const Settings& settings);
 
+/// Whether hosts are also compared by the addresses that their names stand for, which may take long.
+enum class HostNames { AsWritten, LookedUp };
+
 /// `settings` are narrowed by no role. Throws Failure::Refused or Failure::Invalid. Opens no connection.
-SourceSettings admitted(const AddedSource& added, const Settings& settings);
+SourceSettings admitted(const AddedSource& added, const Settings& settings, HostNames hostNames);
 
 } // namespace dbmcp

@@ -1,3 +1,4 @@
+#include "base/digest.h"
 #include "tools/tool.h"
 
 #include <algorithm>
@@ -55,17 +56,19 @@ json::object summary(const Entry& entry) {
 }
 
 /// It names its place and what stood there, so that a list that has changed is noticed and not skipped
-/// through.
-std::string pageToken(const std::vector<Entry>& entries, std::size_t first) {
-  std::string key = entries[first].source->name() + '/' + join(entries[first].table->path, ".");
-  return fmt::format("{}-{:x}", first, std::hash<std::string>()(key) % 0x100000000U);
+/// through. It is signed and not remembered, so any replica with the same key takes it.
+std::string pageToken(const std::vector<Entry>& entries, std::size_t first, const Invocation& invocation) {
+  std::string place = fmt::format("page\n{}\n{}\n{}\n{}", invocation.sources.role(), first,
+                                  entries[first].source->name(), join(entries[first].table->path, "."));
+  return fmt::format("{}-{:.16}", first, macOf(invocation.settings().signingKey, place));
 }
 
-std::size_t firstOfPage(const std::vector<Entry>& entries, std::string_view token) {
+std::size_t firstOfPage(const std::vector<Entry>& entries, const Invocation& invocation) {
+  std::string_view token = invocation.text("page_token");
   if (token.empty())
     return 0;
   std::size_t first = parseNumber<std::size_t>(token.substr(0, token.find('-'))).value_or(SIZE_MAX);
-  if (first >= entries.size() || token != pageToken(entries, first))
+  if (first >= entries.size() || !sameSecret(token, pageToken(entries, first, invocation)))
     throw Error(Failure::Invalid,
                 "That page_token is not of this listing, or the tables have changed. Repeat the "
                 "same `like` and `database`, or start again without a token.");
@@ -99,7 +102,7 @@ std::string listTables(const Invocation& invocation) {
 
   constexpr std::size_t frame = 100;
   json::array page;
-  std::size_t next = firstOfPage(entries, invocation.text("page_token"));
+  std::size_t next = firstOfPage(entries, invocation);
   for (std::size_t bytes = frame + toJson(notes).size(); next < entries.size(); ++next) {
     json::object item = summary(entries[next]);
     bytes += toJson(item).size() + 1;
@@ -110,7 +113,7 @@ std::string listTables(const Invocation& invocation) {
 
   json::object result{{"tables", std::move(page)}, {"total_tables", entries.size()}};
   if (next < entries.size())
-    result["next_page_token"] = pageToken(entries, next);
+    result["next_page_token"] = pageToken(entries, next, invocation);
   if (!notes.empty())
     result["notes"] = std::move(notes);
   return toJson(result);

@@ -1,8 +1,8 @@
 #include "tools/toolbox.h"
 
-#include "tools/admission.h"
+#include "tools/adding.h"
 #include "tools/middleware.h"
-#include "tools/workspaces.h"
+#include "tools/source_statement.h"
 
 #include <boost/json/value_to.hpp>
 
@@ -15,6 +15,11 @@ constexpr std::array tools{&getContextTool,    &describeDatasetTool, &listDataba
                            &getSchemaTool,     &runSqlTool,          &runMongoTool,      &writeSqlTool,
                            &listDbtModelsTool, &getDbtContextTool,   &getModelSqlTool,   &getCorrectionsTool,
                            &saveCorrectionTool};
+
+constexpr const char* addingSources =
+    "Add a read-only source with CREATE DATABASE name WITH ENGINE = 'postgres', PARAMETERS = "
+    R"({"host": …, "port": …, "user": …, "password": …, "database": …})"
+    " (or mysql, clickhouse, mongodb, trino, sqlite, duckdb). DROP DATABASE name only forgets it.";
 
 std::vector<ToolDefinition> define(const Sources& sources) {
   auto may = [&](Right right) { return grants(sources.settings(), sources.role(), right); };
@@ -30,16 +35,26 @@ std::vector<ToolDefinition> define(const Sources& sources) {
     bool servesAdded = !tool->appliesTo || tool == &runSqlTool || tool == &runMongoTool;
     if (dialects.empty() && mayGrow && servesAdded)
       dialects.emplace_back("in the source's dialect");
-    if (dialects.empty() || (tool->enabled && !tool->enabled(sources.settings())) ||
+    std::string description = replaceAll(tool->description, "{dialects}", join(dialects, ", "));
+    const bool addsSources = tool == &writeSqlTool && may(Right::AddSources);
+    if (addsSources)
+      description = dialects.empty() ? addingSources : fmt::format("{} {}", description, addingSources);
+    if ((dialects.empty() && !addsSources) || (tool->enabled && !tool->enabled(sources.settings())) ||
         (tool == &saveCorrectionTool && !may(Right::SaveCorrections)))
       continue;
-    definitions.push_back({tool->name, replaceAll(tool->description, "{dialects}", join(dialects, ", ")),
-                           inputSchemaOf(*tool), tool->readOnly, tool->destructive});
+    definitions.push_back(
+        {tool->name, std::move(description), inputSchemaOf(*tool), tool->readOnly, tool->destructive});
     if (tool == &runSqlTool && (sources.all().size() > 1 || mayGrow))
       definitions.back().description +=
           " To join sources, MongoDB too, name each table source.table and write DuckDB SQL.";
   }
   return definitions;
+}
+
+/// Without parameters, and where no source can be added, it may be an engine's own CREATE DATABASE.
+bool concernsSources(std::string_view sql, const Sources& sources) {
+  return isSourceStatement(sql) &&
+         (grants(sources.settings(), sources.role(), Right::AddSources) || containsWord(sql, "parameters"));
 }
 
 /// So that no tool need mind that case.
@@ -95,6 +110,16 @@ std::string Toolbox::call(std::string_view tool, const json::object& arguments, 
   auto run = [&](const json::object& given, const Call& asked) {
     return own->invoke(given, asked, [&](const Invocation& invocation) {
       checkArguments(found, given);
+      if (std::string_view sql = invocation.text("sql"); concernsSources(sql, own->sources)) {
+        require(asked.caller, Right::AddSources);
+        if (&found != &writeSqlTool)
+          throw Error(Failure::Refused, "Refused: sources are added and dropped with {}.", writeSqlTool.name);
+        return changeSources(sql, *state_, asked);
+      }
+      auto takesWrites = [](const Source* source) { return writeSqlTool.appliesTo(*source); };
+      if (&found == &writeSqlTool && std::ranges::none_of(own->sources.all(), takesWrites))
+        throw Error(Failure::Refused,
+                    "Refused: no source takes writes. This tool only adds and drops sources.");
       return own->sources.all().empty() ? withoutSources(found) : found.run(invocation);
     });
   };
@@ -129,32 +154,11 @@ json::object Toolbox::mediate(std::string_view name, const json::object& argumen
 void Toolbox::observe(Observer observer) { state_->observer = std::move(observer); }
 
 std::string Toolbox::addSource(const fs::path& upload, const Call& call) {
-  require(call.caller, Right::Upload);
-  std::shared_ptr<const Settings> whole = settings();
-  AddedSource source{.role = call.caller.role, .location = fs::absolute(upload).string(), .upload = true};
-  const std::string stem = parseSource(source.location).name;
-  for (int number = 1;; ++number) {
-    source.name = number == 1 ? stem : fmt::format("{}_{}", stem, number);
-    if (isConfigured(source.name, *whole))
-      continue;
-    state_->tryOut(source, call);
-    if (AddedSources(*whole).add(source, call.caller.name))
-      break;
-  }
-  state_->noteAddedSourcesChanged();
-  return source.name;
+  return addUpload(upload, *state_, call);
 }
 
 std::optional<fs::path> Toolbox::dropSource(std::string_view name, const Call& call) {
-  const AddedSources file(*settings());
-  for (const AddedSource& source : file.of(call.caller.role))
-    if (equalsIgnoringCase(source.name, name)) {
-      require(call.caller, source.rightNeeded());
-      file.remove(source.role, name);
-      state_->noteAddedSourcesChanged();
-      return source.upload ? std::optional<fs::path>(source.location) : std::nullopt;
-    }
-  throw Error(Failure::Invalid, "'{}' is not a source that was added.", abbreviate(name, 100));
+  return dropAdded(name, *state_, call);
 }
 
 std::vector<std::string> Toolbox::databaseNames(const Caller& caller) const {

@@ -11,6 +11,9 @@
 namespace dbmcp {
 namespace {
 
+/// A desktop client's server shares the state folder, and must not find the page's files among its sources.
+bool takesUploads(const Settings& settings) { return settings.allowUploads && settings.transport == "http"; }
+
 /// Leaves in `settings` what the role has of them, and puts the other sources in `outlook`.
 void narrow(Settings& settings, Outlook& outlook, const Role& role) {
   for (SourceSettings& source : std::exchange(settings.sources, {}))
@@ -18,6 +21,10 @@ void narrow(Settings& settings, Outlook& outlook, const Role& role) {
       settings.sources.push_back(*std::move(narrowed));
     else
       outlook.withheld.push_back(std::move(source));
+  for (SourceSettings& source : settings.sources)
+    if (!settings.memoryUrl.empty() && source.engine == "postgresql" &&
+        source.address.database == parseAddress(settings.memoryUrl).database)
+      source.permissions.denyTables.emplace_back("db_mcp_memory");
   std::erase_if(settings.knowledgeBases, [&](std::string_view base) {
     return std::ranges::none_of(role.knowledgeBases, [&](const std::string& pattern) {
       return matchesWildcard(pattern, base.substr(0, base.find('=')));
@@ -37,7 +44,7 @@ std::shared_ptr<const Settings> Workspaces::settings() const {
 }
 
 void Workspaces::load(Settings settings) {
-  if (!settings.allowAddingSources && !(settings.allowUploads && settings.transport == "http"))
+  if (!settings.allowAddingSources && !takesUploads(settings))
     requireSources(settings);
   auto next = std::make_shared<const Settings>(std::move(settings));
   Slots slots;
@@ -47,7 +54,7 @@ void Workspaces::load(Settings settings) {
   // Each that exists is made anew at once, while the drivers that it shares are still open.
   for (const auto& [role, slot] : slots_)
     if (role.empty() || findRole(*next, role))
-      slots[role] = {make(*next, role, slot.added), slot.added};
+      slots[role] = {make(*next, role, slot.added), slot.added, slot.stamp};
   if (slots.empty())
     slots[""] = {make(*next, "", {})};
   settings_ = std::move(next);
@@ -73,7 +80,7 @@ std::shared_ptr<Workspace> Workspaces::of(std::string_view role) {
 
 /// Returns whether the role's added sources have changed.
 bool Workspaces::followAddedSources(std::string_view role, Slot& slot) const {
-  if (!settings_->allowAddingSources && !settings_->allowUploads)
+  if (!settings_->allowAddingSources && !takesUploads(*settings_))
     return false;
   // Looking at the file for every call would be a twentieth of a small one's cost.
   Clock::time_point now = Clock::now();
@@ -107,11 +114,11 @@ std::shared_ptr<Workspace> Workspaces::make(const Settings& whole, std::string_v
   if (const Role* narrowing = findRole(whole, role))
     narrow(settings, outlook, *narrowing);
   for (const AddedSource& source : added) {
-    if (!grants(whole, role, source.rightNeeded()))
+    if (!grants(whole, role, source.rightNeeded()) || (source.upload && !takesUploads(whole)))
       continue;
     try {
       // The settings may have changed since it was added.
-      settings.sources.push_back(admitted(source, whole));
+      settings.sources.push_back(admitted(source, whole, HostNames::AsWritten));
       noteSecrets(settings.sources.back().address, settings.redact);
       outlook.added.push_back(source.name);
     } catch (const Error& error) {
@@ -128,7 +135,7 @@ std::shared_ptr<Workspace> Workspaces::make(const Settings& whole, std::string_v
 void Workspaces::tryOut(const AddedSource& source, const Call& call) {
   std::shared_ptr<const Settings> whole = settings();
   Settings trial = *whole;
-  trial.sources = {admitted(source, *whole)};
+  trial.sources = {admitted(source, *whole, HostNames::LookedUp)};
   noteSecrets(trial.sources.front().address, trial.redact);
   const Sources sources(trial, clock_, [&](const DriverContext& context) {
     std::scoped_lock lock(mutex_);

@@ -1,4 +1,5 @@
-// What the access rules of all the sources hide, for judging text that belongs to no one of them.
+// What the access rules of all the sources hide, and the sources that a role lacks, for judging text that
+// belongs to no one of them.
 #pragma once
 
 #include "query/sources.h"
@@ -10,16 +11,22 @@ public:
   /// Looks only at the sources that have access rules.
   Concealment(const Sources& sources, const Call& call);
 
-  bool hasRules() const { return !views_.empty(); }
+  bool hasRules() const { return !views_.empty() || !withheld_.empty(); }
   /// Whether a source with rules could not be read, so that what it hides is unknown.
   bool inDoubt() const;
-  /// By the rules of the source that is named, or else of all.
+  /// By the rules of the source that is named, or else of all; and always by what is withheld.
   bool mentionsHidden(std::string_view text, std::string_view database = {}) const;
 
   bool operator==(const Concealment&) const = default;
 
 private:
-  std::vector<std::pair<const Source*, std::shared_ptr<const SchemaView>>> views_;
+  using Views = std::vector<std::pair<const Source*, std::shared_ptr<const SchemaView>>>;
+
+  bool mentionsWithheld(std::string_view text) const;
+
+  Views views_;
+  Views withheld_;
+  Views granted_; ///< Only if something is withheld: a name that these have too is no secret.
 };
 
 } // namespace dbmcp

@@ -19,7 +19,20 @@ using namespace std::chrono_literals;
 constexpr std::size_t longestQuestion = 4000;
 
 /// `stdio` and `http:127.0.0.1` are the same on every machine, and the file may travel between machines.
-std::string authorOf(const Caller& caller) { return fmt::format("{} ({})", localUser(), caller.name); }
+/// But a caller of replicas must be the same to each of them.
+std::string authorOf(const Caller& caller, const Settings& settings) {
+  bool shared = !caller.role.empty() || (!settings.memoryUrl.empty() && settings.transport == "http");
+  return shared ? caller.name : fmt::format("{} ({})", localUser(), caller.name);
+}
+
+/// The name of the only source that it can be about, or nothing.
+std::string onlySourceOf(const Correction& correction, const Sources& sources, const Call& call) {
+  std::vector<Sighting> fitting = survey(sources.all(), call, 1s);
+  std::erase_if(fitting, [&](const Sighting& seen) {
+    return seen.schema && unmatchedIn(correction, {&seen, 1}).size() > 0;
+  });
+  return fitting.size() == 1 ? fitting.front().source->name() : "";
+}
 
 /// Each word in the singular and between spaces, so that one phrase holds another only as whole words.
 std::string phraseOf(const std::vector<std::string>& words) {
@@ -136,13 +149,16 @@ struct Corrections::Loaded {
 class Corrections::Audience {
 public:
   Audience(const Sources& sources, const Call& call)
-      : sources_(sources), call_(call), author_(authorOf(call.caller)), concealment_(sources, call) {}
+      : sources_(sources), call_(call), author_(authorOf(call.caller, sources.settings())),
+        concealment_(sources, call) {}
 
-  bool hasRules() const { return concealment_.hasRules(); }
+  bool hasRules() const { return concealment_.hasRules() || !sources_.role().empty(); }
 
   /// A caller's own words are not searched for hidden names, or saving a guess would tell if it is one.
   bool operator()(const Correction& correction) {
-    if (correction.pending && correction.author != author_)
+    if (correction.pending && (correction.author != author_ || correction.role != sources_.role()))
+      return false;
+    if (!isForRole(correction))
       return false;
     if (!hasRules())
       return true;
@@ -152,13 +168,26 @@ public:
   }
 
 private:
-  /// Likewise, until it is approved, a name that does not exist counts as one that is hidden.
+  /// What one role saved reaches another only through a configured source that both have: the same table's
+  /// name, or that of an added source, may mean something else to each.
+  bool isForRole(const Correction& correction) const {
+    const bool foreign = !correction.role.empty() && correction.role != sources_.role();
+    if (sources_.role().empty() || correction.database.empty())
+      return sources_.role().empty() || !foreign;
+    return std::ranges::any_of(sources_.all(), [&](const Source* source) {
+      return canBeAbout(correction, *source) &&
+             (correction.role == sources_.role() || !sources_.wasAdded(*source));
+    });
+  }
+
+  /// Likewise, until it is approved, a name that does not exist counts as one that is hidden. For a role it
+  /// always does.
   bool hasOpenScope(const Correction& correction) {
     std::vector<Sighting> visible;
     for (Source* source : sources_.all())
       visible.push_back({source, source->lastSchema()});
     const Unmatched unseen = unmatchedIn(correction, visible);
-    if (unseen.size() == 0 || correction.pending)
+    if (unseen.size() == 0 || correction.pending || !sources_.role().empty())
       return unseen.size() == 0;
 
     if (whole_.empty())
@@ -197,12 +226,12 @@ std::shared_ptr<const Corrections::Loaded> Corrections::current(Clock::duration 
   if (loaded_ && now - checked_ < age)
     return loaded_;
   checked_ = now;
-  std::optional<FileStamp> stamp = stampOf(file_.path());
+  std::optional<FileStamp> stamp = file_.stamp();
   if (loaded_ && loaded_->stamp == stamp)
     return loaded_;
   Loaded next;
   try {
-    for (Correction& correction : file_.read())
+    for (Correction& correction : file_.read(JsonFile::Recency::Stamped))
       next.add(std::move(correction));
   } catch (const Error& error) {
     next = loaded_ ? *loaded_ : Loaded();
@@ -262,7 +291,7 @@ std::vector<std::string> Corrections::notesOn(std::string_view statement, Source
   if (!sources_.settings().useCorrections)
     return {};
   // Looking at the file for every call would be a twentieth of a small one's cost.
-  std::shared_ptr<const Loaded> loaded = current(1ms);
+  std::shared_ptr<const Loaded> loaded = current(sources_.settings().memoryUrl.empty() ? 1ms : 250ms);
   const std::size_t longestNote = sources_.settings().maxBytes / 4;
   std::vector<std::string> notes;
   if (!loaded->problem.empty())
@@ -308,11 +337,14 @@ std::vector<std::string> Corrections::notesOn(std::string_view statement, Source
 }
 
 CorrectionsFile::Saved Corrections::save(Correction correction, const Call& call) {
-  correction.author = authorOf(call.caller);
+  correction.author = authorOf(call.caller, sources_.settings());
+  correction.role = sources_.role();
+  if (!correction.role.empty() && correction.database.empty())
+    correction.database = onlySourceOf(correction, sources_, call);
   correction.text = sources_.settings().redact(correction.text);
   Audience reaches(sources_, call);
   CorrectionsFile::Saved saved = file_.add(correction, [&](const Correction& old) {
-    return (old.pending && old.author == correction.author) || reaches(old);
+    return (old.pending && old.author == correction.author && old.role == correction.role) || reaches(old);
   });
   std::scoped_lock lock(mutex_);
   checked_ = {};

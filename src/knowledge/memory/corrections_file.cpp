@@ -54,6 +54,7 @@ Correction correctionOf(const json::value& value) {
                         .text = text("correction"),
                         .category = text("category"),
                         .author = text("author"),
+                        .role = text("role"),
                         .createdAt = text("created_at"),
                         .pending = text("source") == "learned" && text("approved_by").empty()};
   auto noteUnknown = [&](const json::object& object, const sql::Words& known, std::string_view prefix) {
@@ -61,7 +62,8 @@ Correction correctionOf(const json::value& value) {
       if (std::string_view key = member.key(); !known.contains(key) || key != lower(key))
         correction.unknownKeys.push_back(fmt::format("{}{}", prefix, key));
   };
-  noteUnknown(entry, "id scope correction category created_at source author approved_by approved_at", "");
+  noteUnknown(entry, "id scope correction category created_at source author role approved_by approved_at",
+              "");
   const json::object* scope = objectAt(entry, "scope");
   if (!scope)
     return correction;
@@ -136,11 +138,13 @@ json::object Correction::shown() const {
 }
 
 CorrectionsFile::CorrectionsFile(const Settings& settings)
-    : file_(settings.correctionsFile, "corrections", checkEntry, "corr_") {}
+    : file_(settings.correctionsFile, "corrections", checkEntry, "corr_") {
+  file_.shareIfAsked(settings);
+}
 
-std::vector<Correction> CorrectionsFile::read() const {
+std::vector<Correction> CorrectionsFile::read(JsonFile::Recency recency) const {
   std::vector<Correction> corrections;
-  for (const json::value& entry : file_.read())
+  for (const json::value& entry : file_.read(recency))
     corrections.push_back(correctionOf(entry));
   return corrections;
 }
@@ -181,6 +185,8 @@ CorrectionsFile::Saved CorrectionsFile::add(const Correction& correction,
                                    {"created_at", timestamp()},
                                    {"source", "learned"},
                                    {"author", correction.author}});
+    if (!correction.role.empty())
+      entries.back().get_object()["role"] = correction.role;
     saved = {correctionOf(entries.back())};
   });
   return saved;

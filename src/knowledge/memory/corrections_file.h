@@ -15,6 +15,7 @@ struct Correction {
   std::vector<std::string> keywords;
   std::string category;
   std::string author;
+  std::string role; ///< Its author's.
   std::string createdAt;
   bool pending = false;                 ///< A model saved it, and no person has approved it.
   std::vector<std::string> unknownKeys; ///< They have no effect, and may be slips.
@@ -43,8 +44,9 @@ public:
 
   explicit CorrectionsFile(const Settings& settings);
 
-  const fs::path& path() const { return file_.path(); }
-  std::vector<Correction> read() const;
+  std::string place() const { return file_.place(); }
+  std::optional<FileStamp> stamp() const { return file_.stamp(); }
+  std::vector<Correction> read(JsonFile::Recency recency = JsonFile::Recency::Now) const;
 
   /// Adds it as pending. `reaches` says which of the others its author can see.
   Saved add(const Correction& correction, const std::function<bool(const Correction&)>& reaches) const;

@@ -4,6 +4,7 @@
 #include "base/draft.h"
 #include "base/handle.h"
 #include "base/text.h"
+#include "knowledge/memory/memory_row.h"
 
 #include <boost/json/parser.hpp>
 #include <fcntl.h>
@@ -104,13 +105,24 @@ std::uint64_t highestNumber(const json::object& whole, const json::array& entrie
 
 } // namespace
 
-json::object JsonFile::readWhole() const {
-  std::string content = stampOf(path_) ? readFile(path_, maxBytes) : "";
+void JsonFile::shareIfAsked(const Settings& settings) {
+  if (!settings.memoryUrl.empty())
+    row_ = std::make_shared<MemoryRow>(settings, list_);
+}
+
+std::string JsonFile::place() const { return row_ ? "the table db_mcp_memory" : path_.string(); }
+
+std::optional<FileStamp> JsonFile::stamp() const {
+  return row_ ? FileStamp{.modifiedNanoseconds = row_->follow()} : stampOf(path_);
+}
+
+json::object JsonFile::readWhole(std::string_view shared) const {
+  std::string content = shared.empty() && stampOf(path_) ? readFile(path_, maxBytes) : std::string(shared);
   std::string_view text = std::string_view(content).substr(content.starts_with("\uFEFF") ? 3 : 0);
   if (trim(text).empty())
     return {{"version", 1}, {list_, json::array()}};
   auto faultAt = [&](std::size_t offset, std::string_view fault) {
-    return Error(Failure::Invalid, "{}, line {}: {}.", path_.string(),
+    return Error(Failure::Invalid, "{}, line {}: {}.", shared.empty() ? path_.string() : place(),
                  1 + std::ranges::count(text.substr(0, offset), '\n'), fault);
   };
 
@@ -138,32 +150,46 @@ json::object JsonFile::readWhole() const {
   return std::move(whole.get_object());
 }
 
-json::array JsonFile::read() const { return std::move(readWhole()[list_].get_array()); }
+json::array JsonFile::read(Recency recency) const {
+  std::string shared;
+  if (row_)
+    shared = recency == Recency::Now ? row_->read() : row_->lastSeen();
+  return std::move(readWhole(shared)[list_].get_array());
+}
 
 void JsonFile::update(const Change& change) const {
+  if (row_) {
+    row_->update([&](std::string_view shared) { return changed(shared, change); });
+    return;
+  }
   std::error_code error;
   fs::path target = fs::weakly_canonical(path_, error); // So that a link stays a link.
   if (error || target.extension() != ".json")
     throw Error(Failure::Invalid, "Cannot write {}: {}.", path_.string(),
                 error ? error.message() : "its name must end in .json");
   Descriptor lock = lockFolderOf(target);
-  json::value whole = readWhole();
+  if (std::optional<std::string> text = changed("", change))
+    replace(target, *text, lock);
+}
+
+std::optional<std::string> JsonFile::changed(std::string_view shared, const Change& change) const {
+  json::value whole = readWhole(shared);
   json::array& entries = whole.get_object()[list_].get_array();
   const json::array before = entries;
   auto idOf = [&](std::uint64_t number) { return fmt::format("{}{:03}", idPrefix_, number); };
   std::uint64_t highest = highestNumber(whole.get_object(), entries, idPrefix_);
   change(entries, idOf(highest + 1));
   if (entries == before)
-    return;
+    return std::nullopt;
   highest = std::max(highest, highestNumber(whole.get_object(), entries, idPrefix_));
   if (highest > 0)
     whole.get_object()["last_id"] = idOf(highest);
   std::string text;
   appendIndented(text, whole, 0);
   if (text.size() >= maxBytes)
-    throw Error(Failure::Refused, "{} would pass its limit of {} bytes. Remove some {}.", path_.string(),
-                maxBytes, list_);
-  replace(target, text + '\n', lock);
+    throw Error(Failure::Refused, "{} would pass its limit of {} bytes. Remove some {}.", place(), maxBytes,
+                list_);
+  return text + '\n';
 }
 
 void JsonFile::remove(std::span<const std::string> ids) const {

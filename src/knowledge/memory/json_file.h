@@ -1,4 +1,5 @@
-// A versioned JSON file that several processes, and people with editors, all change.
+// A versioned JSON file that several processes, and people with editors, all change. It may
+// be kept in PostgreSQL instead.
 #pragma once
 
 #include "base/error.h"
@@ -6,11 +7,15 @@
 #include "base/json.h"
 
 #include <functional>
+#include <memory>
 #include <span>
 
 namespace dbmcp {
 
-/// `{"version": 1, LIST: [{...}, ...]}`. It holds only the path, so any thread may use it.
+class MemoryRow;
+struct Settings;
+
+/// `{"version": 1, LIST: [{...}, ...]}`. Any thread may use it.
 class JsonFile {
 public:
   /// Throws, with the end of a sentence, if an entry of the list is not as it must be.
@@ -22,10 +27,22 @@ public:
   JsonFile(fs::path path, std::string_view list, Check check, std::string_view idPrefix = "")
       : path_(std::move(path)), list_(list), check_(check), idPrefix_(idPrefix) {}
 
-  const fs::path& path() const { return path_; }
+  /// If `memory_url` is set, it lives there from now on. The file gives only what it starts with.
+  void shareIfAsked(const Settings& settings);
 
+  const fs::path& path() const { return path_; }
+  /// For messages: the path, or the table.
+  std::string place() const;
+
+  /// Differs whenever the entries may. It never waits long for PostgreSQL.
+  std::optional<FileStamp> stamp() const;
+
+  enum class Recency {
+    Now,
+    Stamped, ///< At least as new as the last stamp(), and with no waiting for PostgreSQL.
+  };
   /// The entries, all objects; none if there is no file. Throws with the file's name and the line.
-  json::array read() const;
+  json::array read(Recency recency = Recency::Now) const;
 
   /// Lets `change` alter the entries while no other process can. When this returns, the new file is on the
   /// disk; a process that dies on the way leaves the old one. A file that is broken is never written.
@@ -35,12 +52,16 @@ public:
   void remove(std::span<const std::string> ids) const;
 
 private:
-  json::object readWhole() const;
+  /// `shared` is what PostgreSQL holds, if anything.
+  json::object readWhole(std::string_view shared) const;
+  /// The new text, unless nothing changes.
+  std::optional<std::string> changed(std::string_view shared, const Change& change) const;
 
   fs::path path_;
   std::string_view list_;
   Check check_;
   std::string_view idPrefix_;
+  std::shared_ptr<MemoryRow> row_;
 };
 
 /// For a Check: throws unless the member is text that is not blank.

@@ -17,9 +17,13 @@ bool isFor(const SavedExample& example, const Source& source, const SchemaView& 
                               [&](const NameParts& name) { return schema.catalog().matching(name).empty(); });
 }
 
+std::string ownerOf(const Source& source, const Sources& sources) {
+  return sources.wasAdded(source) ? sources.role() : "";
+}
+
 } // namespace
 
-std::vector<SavedExample> examplesFor(const Source& source, const SchemaView& schema,
+std::vector<SavedExample> examplesFor(const Sources& sources, const Source& source, const SchemaView& schema,
                                       std::span<const SavedExample> saved, const Profile* profile) {
   std::vector<SavedExample> examples;
   auto add = [&](const std::string& id, std::string_view question, std::string_view sql) {
@@ -27,7 +31,7 @@ std::vector<SavedExample> examplesFor(const Source& source, const SchemaView& sc
       examples.push_back({id, source.name(), std::string(trim(question)), std::string(trim(sql))});
   };
   for (const SavedExample& example : saved)
-    if (isFor(example, source, schema))
+    if (example.role == ownerOf(source, sources) && isFor(example, source, schema))
       add(example.id, example.question, example.sql);
   if (profile)
     for (const Profile::Example& example : profile->examples)
@@ -42,6 +46,7 @@ SavedExample tryAndSave(SavedExample example, const Sources& sources, const Call
                        : sources.named(example.database);
   source.read(example.sql, {.rows = 1}, {}, call);
   example.database = source.name();
+  example.role = ownerOf(source, sources);
   example.id = ExamplesFile(sources.settings()).add(example);
   return example;
 }

@@ -8,7 +8,7 @@
 namespace dbmcp {
 
 /// The saved ones that are about the source, then its profile's, which have no id. None names what is hidden.
-std::vector<SavedExample> examplesFor(const Source& source, const SchemaView& schema,
+std::vector<SavedExample> examplesFor(const Sources& sources, const Source& source, const SchemaView& schema,
                                       std::span<const SavedExample> saved, const Profile* profile);
 
 /// Throws if its query fails. Returns it with its id and its source's name.

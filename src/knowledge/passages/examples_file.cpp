@@ -19,17 +19,19 @@ SavedExample exampleOf(const json::value& entry) {
   auto text = [&](std::string_view key) {
     return std::string(stringAt(entry.get_object(), key).value_or(""));
   };
-  return {text("id"), text("database"), text("question"), text("sql")};
+  return {text("id"), text("database"), text("question"), text("sql"), text("role")};
 }
 
 } // namespace
 
 ExamplesFile::ExamplesFile(const Settings& settings)
-    : file_(settings.correctionsFile.parent_path() / "examples.json", "examples", checkEntry, "ex_") {}
+    : file_(settings.correctionsFile.parent_path() / "examples.json", "examples", checkEntry, "ex_") {
+  file_.shareIfAsked(settings);
+}
 
-std::vector<SavedExample> ExamplesFile::read() const {
+std::vector<SavedExample> ExamplesFile::read(JsonFile::Recency recency) const {
   std::vector<SavedExample> examples;
-  for (const json::value& entry : file_.read())
+  for (const json::value& entry : file_.read(recency))
     examples.push_back(exampleOf(entry));
   return examples;
 }
@@ -45,11 +47,14 @@ std::string ExamplesFile::add(const SavedExample& example) const {
   file_.update([&](json::array& entries, std::string_view freshId) {
     auto* entry = std::ranges::find_if(entries, [&](const json::value& value) {
       SavedExample old = exampleOf(value);
-      return equalsIgnoringCase(old.question, question) && equalsIgnoringCase(old.database, example.database);
+      return equalsIgnoringCase(old.question, question) &&
+             equalsIgnoringCase(old.database, example.database) && old.role == example.role;
     });
     if (entry == entries.end())
       entry = &entries.emplace_back(
           json::object{{"id", freshId}, {"database", example.database}, {"question", question}});
+    if (!example.role.empty())
+      entry->get_object()["role"] = example.role;
     entry->get_object()["sql"] = trim(example.sql);
     entry->get_object()["created_at"] = timestamp();
     entry->get_object()["author"] = localUser();

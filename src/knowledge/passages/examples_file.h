@@ -11,14 +11,17 @@ struct SavedExample {
   std::string database; ///< Empty if it is for any source that has its tables.
   std::string question;
   std::string sql;
+  std::string
+      role; ///< Set if `database` is a source that this role added, since another may use that name too.
 };
 
 class ExamplesFile {
 public:
   explicit ExamplesFile(const Settings& settings);
 
-  const fs::path& path() const { return file_.path(); }
-  std::vector<SavedExample> read() const;
+  std::string place() const { return file_.place(); }
+  std::optional<FileStamp> stamp() const { return file_.stamp(); }
+  std::vector<SavedExample> read(JsonFile::Recency recency = JsonFile::Recency::Now) const;
 
   /// Returns its id. It replaces an earlier answer to the same question of the same source.
   std::string add(const SavedExample& example) const;

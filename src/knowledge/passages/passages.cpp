@@ -119,13 +119,12 @@ private:
   }
 
   void followSaved() {
-    if (std::optional<FileStamp> stamp = stampOf(savedFile_.path());
-        std::exchange(savedStamp_, stamp) == stamp)
+    if (std::optional<FileStamp> stamp = savedFile_.stamp(); std::exchange(savedStamp_, stamp) == stamp)
       return;
     saved_.clear();
     savedProblem_.clear();
     try {
-      saved_ = savedFile_.read();
+      saved_ = savedFile_.read(JsonFile::Recency::Stamped);
     } catch (const Error& error) {
       savedProblem_ = fmt::format("The saved examples are not in use. {}", error.what());
     }
@@ -133,7 +132,7 @@ private:
 
   Shelf examplesOf(const Source& source, const SchemaView& schema, const Profile* profile) const {
     Shelf shelf{&source};
-    for (SavedExample& example : examplesFor(source, schema, saved_, profile))
+    for (SavedExample& example : examplesFor(sources_, source, schema, saved_, profile))
       shelf.passages.emplace_back(std::move(example.question), std::move(example.sql));
     return shelf;
   }

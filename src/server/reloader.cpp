@@ -1,0 +1,77 @@
+#include "server/reloader.h"
+
+#include "base/alarm.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "config/settings_table.h"
+#include "sql/words.h"
+
+#include <csignal>
+
+namespace dbmcp {
+namespace {
+
+constexpr std::chrono::milliseconds lookEvery{200};
+
+/// The listening socket, and what was decided for it, last as long as the process.
+constexpr sql::Words fixedAtStart = "transport host port no_auth tls_certificate tls_key max_body_bytes "
+                                    "shutdown_grace log_format server_name state_dir";
+
+/// A signal handler can reach nothing but a global.
+std::atomic<bool> hungUp;
+
+/// Returns the keys of those that differed.
+std::vector<std::string> keepFixed(Settings& next, const Settings& running) {
+  std::vector<std::string> keys;
+  auto keep = [&](auto field) { return std::exchange(next.*field, running.*field) != running.*field; };
+  for (const Setting& setting : settingsTable())
+    if (fixedAtStart.contains(setting.key) && std::visit(keep, setting.field))
+      keys.emplace_back(setting.key);
+  return keys;
+}
+
+} // namespace
+
+Reloader::Reloader(Toolbox& toolbox, std::function<Settings()> load)
+    : toolbox_(toolbox), load_(std::move(load)),
+      watcher_([this, loaded = stampOf(toolbox.settings()->configFile)](const std::stop_token& stop) {
+        watch(loaded, stop);
+      }) {
+  struct sigaction action{};
+  action.sa_handler = [](int) { hungUp = true; };
+  action.sa_flags = SA_RESTART;
+  ::sigaction(SIGHUP, &action, nullptr);
+}
+
+void Reloader::watch(std::optional<FileStamp> loaded, const std::stop_token& stop) {
+  const fs::path file = toolbox_.settings()->configFile;
+  for (std::optional<FileStamp> seen = loaded; sleepFor(lookEvery, stop);) {
+    // Half a file can be valid and lack its access rules, so one that is being written is left to settle.
+    if (std::optional<FileStamp> now = stampOf(file); std::exchange(seen, now) != now)
+      continue;
+    if (hungUp.exchange(false) || seen != loaded) {
+      loaded = seen;
+      reload();
+    }
+  }
+}
+
+void Reloader::reload() {
+  std::shared_ptr<const Settings> running = toolbox_.settings();
+  try {
+    Settings next = load_();
+    if (!running->configFile.empty() && next.configFile != running->configFile)
+      throw Error(Failure::Unavailable, "{} is gone.", running->configFile.string());
+    std::vector<std::string> warnings = next.warnings;
+    if (std::vector<std::string> keys = keepFixed(next, *running); !keys.empty())
+      warnings.push_back(fmt::format("A change to {} needs a restart.", join(keys, ", ")));
+    toolbox_.reload(std::move(next));
+    for (const std::string& warning : warnings)
+      warn(warning);
+    inform("The settings were reloaded.");
+  } catch (const std::exception& error) {
+    warn(fmt::format("The settings stay as they were. {}", running->redact(error.what())));
+  }
+}
+
+} // namespace dbmcp

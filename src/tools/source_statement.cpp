@@ -1,0 +1,124 @@
+#include "tools/source_statement.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <algorithm>
+
+namespace dbmcp {
+namespace {
+
+constexpr std::size_t longestStatement = 16 << 10;
+constexpr std::size_t longestName = 63;
+
+/// No dialect's lexer reads this: its strings are JSON's and SQL's at once.
+class Scanner {
+public:
+  explicit Scanner(std::string_view text) : text_(text), rest_(text) { skip(0); }
+
+  bool atEnd() const { return rest_.empty(); }
+
+  bool accept(std::string_view keyword) {
+    return equalsIgnoringCase(word(), keyword) && skip(keyword.size());
+  }
+  bool accept(char sign) { return rest_.starts_with(sign) && skip(1); }
+
+  void expect(bool found, std::string_view what) const {
+    if (!found)
+      throw Error(Failure::Invalid,
+                  "Expected {} at character {}. The forms are CREATE DATABASE name WITH ENGINE = 'postgres', "
+                  R"(PARAMETERS = {{"host": "…", …}} and DROP DATABASE name.)",
+                  what, 1 + countCharacters(text_.substr(0, text_.size() - rest_.size())));
+  }
+
+  /// A word, a number, or text in any quotes.
+  std::string value(std::string_view what) {
+    if (rest_.find_first_of("'\"`") == 0)
+      return quoted();
+    std::string text(word());
+    expect(!text.empty() && skip(text.size()), what);
+    return text;
+  }
+
+private:
+  std::string_view word() const { return {rest_.begin(), std::ranges::find_if_not(rest_, isWordCharacter)}; }
+
+  /// Passes `count` characters, and the spaces and comments after them.
+  bool skip(std::size_t count) {
+    for (rest_.remove_prefix(count); !rest_.empty();) {
+      std::string_view closer = rest_.starts_with("--") ? "\n" : rest_.starts_with("/*") ? "*/" : "";
+      if (closer.empty() && !isSpace(rest_.front()))
+        break;
+      std::size_t end = closer.empty() ? 1 : rest_.find(closer, 2);
+      rest_.remove_prefix(end == std::string_view::npos ? rest_.size() : end + closer.size());
+    }
+    return true;
+  }
+
+  std::string quoted() {
+    const char quote = rest_.front();
+    std::string text;
+    std::size_t i = 1;
+    for (; i < rest_.size() && (rest_[i] != quote || rest_.substr(i + 1).starts_with(quote)); ++i) {
+      bool escapes = rest_[i] == '\\' && rest_.substr(i + 1, 1).find_first_of(R"(\'"/)") == 0;
+      text += rest_[escapes || rest_[i] == quote ? ++i : i];
+    }
+    expect(i < rest_.size() && !text.contains('\0'), "the end of the text that starts");
+    skip(i + 1);
+    return text;
+  }
+
+  std::string_view text_;
+  std::string_view rest_;
+};
+
+void readParameters(Scanner& scanner, std::map<std::string, std::string>& parameters) {
+  scanner.accept('=');
+  scanner.expect(scanner.accept('{'), "{");
+  for (bool more = true; !scanner.accept('}'); more = scanner.accept(',')) {
+    scanner.expect(more, "a comma or }");
+    std::string key = lower(scanner.value("a parameter's name"));
+    scanner.expect(!parameters.contains(key), "a parameter that is not yet given, just before");
+    scanner.expect(scanner.accept(':'), "a colon");
+    parameters[key] = scanner.accept("null") ? "" : scanner.value("text in quotes, a number, true or false");
+  }
+}
+
+} // namespace
+
+bool isSourceStatement(std::string_view text) {
+  Scanner scanner(text);
+  return (scanner.accept("create") || scanner.accept("drop")) && scanner.accept("database");
+}
+
+SourceStatement parseSourceStatement(std::string_view text) {
+  if (text.size() > longestStatement)
+    throw Error(Failure::Invalid, "A statement that adds a source may have {} bytes.", longestStatement);
+  Scanner scanner(text);
+  SourceStatement statement{.drops = !scanner.accept("create") && scanner.accept("drop")};
+  scanner.expect(scanner.accept("database"), "DATABASE");
+  statement.conditional = scanner.accept("if");
+  if (statement.conditional)
+    scanner.expect((statement.drops || scanner.accept("not")) && scanner.accept("exists"),
+                   statement.drops ? "EXISTS" : "NOT EXISTS");
+  statement.name = scanner.value("a name");
+  if (statement.name.empty() || statement.name.size() > longestName || isDigit(statement.name.front()) ||
+      !std::ranges::all_of(statement.name, isWordCharacter))
+    throw Error(Failure::Invalid,
+                "A source's name has 1 to {} letters, digits and underscores, and starts with no digit.",
+                longestName);
+  if (!statement.drops) {
+    scanner.accept("with");
+    scanner.expect(scanner.accept("engine"), "ENGINE");
+    scanner.accept('=');
+    statement.engine = lower(scanner.value("an engine's name"));
+    scanner.accept(',');
+    scanner.expect(scanner.accept("parameters"), "PARAMETERS");
+    readParameters(scanner, statement.parameters);
+  }
+  scanner.accept(';');
+  scanner.expect(scanner.atEnd(), "the end of the statement");
+  return statement;
+}
+
+} // namespace dbmcp

@@ -1,0 +1,265 @@
+"""Roles over HTTP. Whatever the clerk must not see has `canary` in its name or its value."""
+
+import json
+import signal
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import duckdb
+import pytest
+from servers.server import wait_until
+from support.team import Member, reloaded, write_settings
+
+SHOP = """
+CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT, canary_ssn TEXT);
+CREATE TABLE orders (id INTEGER PRIMARY KEY, customer_id INTEGER REFERENCES customers, total INTEGER);
+CREATE TABLE canary_margins (order_id INTEGER REFERENCES orders, margin TEXT);
+CREATE TABLE ledger (entry TEXT);
+INSERT INTO customers VALUES (1, 'Ada', 'canary north'), (2, 'Bo', 'canary south');
+INSERT INTO orders VALUES (1, 1, 10), (2, 2, 20);
+INSERT INTO canary_margins VALUES (1, 'canary north margin');
+"""
+PAYROLL = """
+CREATE TABLE canary_salaries (name TEXT, pay INTEGER);
+CREATE TABLE orders (id INTEGER, note TEXT);
+INSERT INTO canary_salaries VALUES ('canary north boss', 9);
+"""
+CLERK = {
+    "sources": {"shop": {"allow_tables": ["customers", "orders", "ledger"]}},
+    "hidden_columns": ["canary_ssn"],
+    "knowledge": ["handbook"],
+    "may": ["save_corrections"],
+}
+CHIEF = {"sources": "*", "knowledge": "*", "may": "save_corrections, approve_corrections, write, upload"}
+
+
+def database(path, script):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+    return str(path)
+
+
+@pytest.fixture
+def settings(tmp_path):
+    """`settings(ROLE=..., ...)` writes them, with more or other roles than the clerk and the chief."""
+    for name, text in {
+        "handbook/orders.md": "# Orders\n\nOrders ship north on Mondays.",
+        "handbook/pay.md": "# Pay\n\nOrders of the north count towards canary_salaries.",
+        "canary_board/plans.md": "# Orders\n\nOrders of the north fund the canary plan.",
+        "semantics/shop.yaml": "description: Orders and canary_margins\ntables:\n"
+        "  - {name: canary_margins, description: canary words}\n",
+    }.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    sources = {
+        "shop": {"path": database(tmp_path / "shop.db", SHOP), "write": True, "deny_tables": "ledger"},
+        "canary_hr": {"path": database(tmp_path / "hr.db", PAYROLL), "description": "canary words"},
+    }
+    return lambda more=None, **roles: write_settings(
+        tmp_path,
+        {"clerk": CLERK, "chief": CHIEF} | roles,
+        **{"sources": sources, "knowledge": "handbook,canary_board"} | (more or {}),
+    )
+
+
+def try_everything(member):
+    """Nothing that it sends has the word that it must not hear."""
+    question = "orders, customers, margins and salaries of the north"
+    statements = [
+        "SELECT * FROM customers",
+        "SELECT id, name FROM customers",
+        "SELECT ssn FROM customers",
+        "SELECT * FROM anary_margins",
+        "SELECT * FROM anary_hr.anary_salaries",
+        "SELECT o.id FROM orders o JOIN customers c ON c.id = o.customer_id WHERE c.name = 'north'",
+        "SELECT * FROM sqlite_master",
+        "SELECT * FROM pragma_table_info('customers')",
+        "PRAGMA foreign_key_list(orders)",
+        "SHOW DATABASES",
+        "SHOW TABLES FROM shop",
+        "SELECT * FROM information_schema.tables",
+        "SELECT * FROM information_schema.columns",
+    ]
+    arguments = {
+        "get_context": [{"question": question}],
+        "describe_dataset": [{}],
+        "list_databases": [{}],
+        "list_tables": [{}, {"like": "anary"}, {"like": "ssn"}, {"database": "anary_hr"}],
+        "get_schema": [{"table": name} for name in ("customers", "orders", "anary_margins")],
+        "run_sql": [{"sql": sql} | where for sql in statements for where in ({}, {"database": "shop"})],
+        "write_sql": [{"sql": "DELETE FROM anary_margins"}],
+        "get_corrections": [{"question": question, "tables": ["orders", "customers"]}],
+        "save_correction": [{"correction": "A slip.", "tables": ["anary_margins"], "columns": ["anary_ssn"]}],
+    }
+    for tool in sorted(member.tools()):
+        for given in arguments[tool]:
+            member.request("tools/call", {"name": tool, "arguments": given})
+    for method in "resources/list", "resources/templates/list", "prompts/list":
+        assert "result" in member.request(method)
+    for uri in "semantics://dataset", "schema://customers", "schema://anary_salaries":
+        member.request("resources/read", {"uri": uri})
+    for table in "customers", "anary_margins":
+        member.request("prompts/get", {"name": "sample_table", "arguments": {"table_name": table}})
+    for name in "table_name", "database_name":
+        asked = {
+            "ref": {"type": "ref/prompt", "name": "sample_table"},
+            "argument": {"name": name, "value": ""},
+        }
+        assert "result" in member.request("completion/complete", asked)
+    for path in "me", "schema", "sources", "examples", "corrections":
+        assert member.http("GET", f"/api/{path}")[0] == 200
+    return "\n".join(member.heard)
+
+
+def test_nothing_hidden_reaches_a_lesser_role(serve_http, settings):
+    server = serve_http(*settings())
+    clerk, chief = Member(server, "clerk"), Member(server, "chief")
+    for author in chief, Member(server):
+        for text, scope in [
+            ("canary orders", {"tables": ["orders"], "database": "canary_hr"}),
+            ("canary pay", {"tables": ["canary_salaries"], "keywords": ["north"]}),
+            ("canary margin", {"tables": ["canary_margins"], "keywords": ["north"]}),
+            ("Join to canary_salaries.", {"tables": ["customers"]}),
+            ("Ask canary_hr.", {"keywords": ["north"]}),
+            ("canary_ssn is unique.", {"tables": ["customers"]}),
+        ]:
+            assert author.http("POST", "/api/corrections", {"correction": text} | scope)[0] == 200
+    chief.call("save_correction", correction="canary, not approved", tables=["customers"])
+    chief.http("POST", "/api/corrections", {"correction": "canary guess", "keywords": ["north"]})
+    for sql in "SELECT pay FROM canary_salaries", "SELECT canary_ssn FROM customers":
+        assert chief.http("POST", "/api/examples", {"question": f"north {sql}", "sql": sql})[0] == 200
+    assert (
+        chief.http("POST", "/api/uploads?name=canary_file.db", (server.folder / "hr.db").read_bytes())[0]
+        == 200
+    )
+    wait_until(
+        lambda: "canary north boss" in json.dumps(chief.call("get_context", question="north boss")), "values"
+    )
+
+    everything = try_everything(chief)
+    for word in "canary_hr", "canary_margins", "canary_ssn", "canary plan", "canary pay", "canary_file":
+        assert word in everything
+    heard = try_everything(clerk)
+    assert "ship north on Mondays" in heard
+    assert [line for line in heard.splitlines() if "canary" in line.lower()] == []
+
+
+def test_a_role_only_narrows(serve_http, settings):
+    server = serve_http(*settings(nobody={}))
+    clerk, chief, nobody = (Member(server, role) for role in ("clerk", "chief", "nobody"))
+    assert clerk.rows("SELECT sum(total) FROM orders") == [[30]]
+    assert [table["name"] for table in clerk.call("list_tables")["tables"]] == ["customers", "orders"]
+    assert "Unknown table" in chief.error("run_sql", sql="SELECT * FROM ledger", database="shop")
+    assert "Unknown database" in clerk.error("run_sql", sql="SELECT 1", database="canary_hr")
+    assert chief.tools() - clerk.tools() == {"write_sql"}
+    assert chief.call("write_sql", sql="UPDATE orders SET total = 1", database="shop")["affected_rows"] == 2
+    assert "Refused" in chief.error("write_sql", sql="DELETE FROM orders", database="canary_hr")
+    assert clerk.http("POST", "/api/uploads?name=a.csv", b"a\n1\n")[0] == 403
+    assert nobody.tools() == set()
+    assert "canary" not in try_everything(nobody)
+    server.close()
+    assert {(line["caller"], line["role"]) for line in server.audit()} == {("clerk",) * 2, ("chief",) * 2}
+
+
+def test_a_correction_reaches_other_roles_once_a_reviewer_approves_it(serve_http, settings):
+    server = serve_http(*settings(reader={"sources": ["shop"]}))
+    clerk, chief, reader = (Member(server, role) for role in ("clerk", "chief", "reader"))
+    assert "save_correction" not in reader.tools()
+    saved = clerk.call("save_correction", correction="In cents.", tables=["orders"])
+    assert [member.corrections("orders") for member in (clerk, chief, reader)] == [["In cents."], [], []]
+    assert clerk.http("POST", f"/api/corrections/{saved['id']}/approve")[0] == 403
+    assert chief.http("POST", f"/api/corrections/{saved['id']}/approve")[0] == 200
+    assert reader.corrections("orders") == ["In cents."]
+
+
+def test_each_role_has_its_own_popularity(serve_http, settings, tmp_path):
+    server = serve_http(*settings())
+    Member(server, "chief").rows("SELECT count(*) FROM customers")
+    Member(server, "clerk").rows("SELECT sum(total) FROM orders")
+    server.close()
+    ledgers = [path.read_text() for path in (tmp_path / "state").glob("**/popularity/*.json")]
+    assert sorted(("customers" in text, "orders" in text) for text in ledgers) == [
+        (False, True),
+        (True, False),
+    ]
+
+
+def test_roles_share_a_duckdb_file_and_not_its_paths(serve_http, tmp_path):
+    with duckdb.connect(tmp_path / "lake.duckdb") as lake:
+        lake.execute("CREATE TABLE counts AS SELECT 0 AS n")
+    (tmp_path / "pay.csv").write_text("word\ncanary\n")
+    source = {"path": "lake.duckdb", "write": True, "allow_paths": ["pay.csv"]}
+    roles = {
+        "reader": {"sources": "lake"},
+        "writer": {"sources": "lake", "may": ["write", "read_outside_tables"]},
+    }
+    server = serve_http(*write_settings(tmp_path, roles, sources={"lake": source}))
+    reader, writer = Member(server, "reader"), Member(server, "writer")
+    for n in range(1, 4):
+        writer.call("write_sql", sql="UPDATE counts SET n = n + 1")
+        assert reader.rows("SELECT n FROM counts") == [[n]]
+    assert writer.rows(f"FROM read_csv('{tmp_path}/pay.csv')") == [["canary"]]
+    for sql in f"FROM read_csv('{tmp_path}/pay.csv')", f"FROM '{tmp_path}/pay.csv'":
+        assert "canary" not in reader.error("run_sql", sql=sql)
+
+
+@pytest.mark.parametrize(
+    ("role", "message"),
+    [
+        ({"sources": ["shpo"]}, "Did you mean shop?"),
+        ({"source": ["shop"]}, "Did you mean sources?"),
+        ({"may": ["wrote"]}, "Did you mean write?"),
+        ({"may": ["drop"]}, "needs `write`"),
+        ({"sources": {"shop": {"write": True}}}, "'write' is not a setting of a role's source"),
+        ({"sources": {"shop": {"allow_tables": []}}}, "is empty"),
+        ({"sources": {"*": {"deny_tables": "a"}}}, "beside its `sources`"),
+    ],
+)
+def test_a_slip_in_a_role_is_an_error(db_mcp, settings, role, message):
+    assert message in db_mcp("server", *settings(clerk=role)).stderr
+
+
+def test_a_changed_file_applies_without_a_restart(serve_http, settings, tmp_path):
+    server = serve_http(*settings())
+    clerk = Member(server, "clerk")
+    assert clerk.databases() == ["shop"]
+    said = reloaded(server, lambda: settings({"server_name": "other"}, clerk={"sources": ["canary_hr"]}))
+    assert "server_name needs a restart" in said
+    assert clerk.databases() == ["canary_hr"]
+
+    assert "line 1" in reloaded(server, lambda: (tmp_path / "team.yaml").write_text("roles: 3"))
+    assert "stay as they were" in reloaded(server, (tmp_path / "team.yaml").unlink)
+    assert clerk.databases() == ["canary_hr"]
+
+    sources = {"shop": "shop.db", "far": {"url": "postgresql://me@127.0.0.1:1/a", "password": "new-secret"}}
+    reloaded(server, lambda: write_settings(tmp_path, sources=sources))
+    assert clerk.http("GET", "/api/me")[0] == 401
+    assert "***" in server.error("run_sql", sql='SELECT * FROM "new-secret"', database="shop")
+
+
+def test_no_reload_turns_authentication_off(serve_http, settings):
+    server = serve_http(*settings())
+    assert "no_auth needs a restart" in reloaded(server, lambda: settings({"no_auth": True}))
+    assert Member(server, "stranger").http("GET", "/api/me")[0] == 401
+
+
+def test_running_calls_outlive_a_sighup(serve_http, pets, tmp_path):
+    (tmp_path / ".env").write_text("MCP_QUERY_TIMEOUT=2")
+    server = serve_http(pets, "--rate-limit", "0")
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(Member(server).error, "run_sql", sql=endless)
+        (tmp_path / ".env").write_text("MCP_QUERY_TIMEOUT=2\nMCP_MAX_ROWS=1")
+        reloaded(server, lambda: server.process.send_signal(signal.SIGHUP))
+        assert server.rows("SELECT id FROM pets") == [[1]]
+        assert "--timeout" in slow.result()
+
+
+def test_a_page_token_is_taken_by_any_replica_with_the_key(serve, pets):
+    first, same, other = (
+        serve(pets, "--max-bytes", "200", env={"MCP_SIGNING_KEY": key * 32}) for key in "aab"
+    )
+    token = first.call("list_tables")["next_page_token"]
+    assert same.call("list_tables", page_token=token) == first.call("list_tables", page_token=token)
+    assert "not of this listing" in other.error("list_tables", page_token=token)
