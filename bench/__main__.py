@@ -6,7 +6,7 @@ from pathlib import Path
 
 from servers.server import NotInstalled
 
-from bench import corpus, crowd, files, recall, replicas, tokens
+from bench import corpus, crowd, federation, files, recall, replicas, tokens
 from bench.engines import ENGINES, workbench
 from bench.race import race
 from bench.scenarios import SCENARIOS, Effort
@@ -78,10 +78,34 @@ def upset_replicas(arguments: list[str]) -> bool:
     return replicas.report(options.parse_args(arguments).seconds)
 
 
+def check_federation(arguments: list[str]) -> bool:
+    options = argparse.ArgumentParser(
+        "./dev bench chinook",
+        description="Compares queries across four engines with SQLite's answers. Exits with 1 on any miss.",
+    )
+    options.add_argument("folder", type=Path, help="holds Chinook_Sqlite.sqlite; see docs/federation.md")
+    file = options.parse_args(arguments).folder.resolve() / "Chinook_Sqlite.sqlite"
+    if not file.is_file():
+        options.error(f"{file} is missing")
+    return federation.check_chinook(file)
+
+
+def time_federation(arguments: list[str]) -> bool:
+    options = argparse.ArgumentParser(
+        "./dev bench joins",
+        description="Times joins of a PostgreSQL table to a CSV file. Exits with 1 on any miss.",
+    )
+    options.add_argument("--rows", type=int, default=5_000_000, help="default: 5000000")
+    options.add_argument("--rounds", type=int, default=7, help="default: 7")
+    chosen = options.parse_args(arguments)
+    return federation.time_joins(chosen.rows, chosen.rounds)
+
+
 def time_servers(arguments: list[str]) -> bool:
     options = parser(
         "./dev bench",
-        "Times db-mcp beside other servers. See also the --help of ./dev bench corpus, context, files and tokens.",
+        "Times db-mcp beside other servers."
+        " See also the --help of ./dev bench corpus, context, files, joins, chinook and tokens.",
         list(ENGINES),
         [scenario.key for scenario in SCENARIOS],
     )
@@ -107,6 +131,8 @@ if __name__ == "__main__":
         "tokens": time_tokens,
         "crowd": time_crowd,
         "replicas": upset_replicas,
+        "joins": time_federation,
+        "chinook": check_federation,
     }
     command = commands.get("".join(sys.argv[1:2]))
     succeeded = command(sys.argv[2:]) if command else time_servers(sys.argv[1:])

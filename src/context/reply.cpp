@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "context/joins.h"
+#include "context/source_joins.h"
 #include "context/table_entry.h"
 
 #include <fmt/chrono.h>
@@ -46,6 +47,7 @@ public:
     addList("values", values(), budget_ / 10);
     addGlosses(best, true);
     addJoins(true);
+    addJoinsAcross();
     addDescription(best);
     std::span<TableEntry> leading(entries_);
     std::span<TableEntry> first = leading.first(std::min<std::size_t>(leading.size(), 3));
@@ -198,6 +200,11 @@ private:
       if (entry.needed == needed)
         joins.push_back(std::move(entry.written));
     addList("joins", joins, needed ? budget_ / 6 : room_.left() * 2 / 3);
+  }
+
+  void addJoinsAcross() {
+    auto tables = std::ranges::to<std::vector>(std::views::transform(entries_, &TableEntry::ranked));
+    addList("joins", joinsAcross(tables, found_.sources), budget_ / 8);
   }
 
   /// Those that the question names, or else the others; of metrics, only those that it names.

@@ -260,7 +260,7 @@ void Run::explaining(const std::function<void()>& work) {
 }
 
 void Run::prepare(const ApprovedQuery& query, Fetch fetch) {
-  statement_ = std::move(session_.parse(query.text()).at(0));
+  statement_ = session_.parseOne(query.text());
   checkReads(session_, statement_, query);
   session_.run("BEGIN"); // So that now() is the same in the plan as in the run.
   explaining([&] {

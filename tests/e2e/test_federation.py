@@ -245,3 +245,26 @@ def test_only_several_sources_tell_the_model(both, serve, pets):
 
     assert told(both()) == [True, True]
     assert told(serve(pets)) == [False, False]
+
+
+def test_the_context_proposes_keys_that_join(serve, tmp_path):
+    customers = sqlite_file(
+        tmp_path / "crm.sqlite",
+        """CREATE TABLE customers (id INTEGER PRIMARY KEY, mail TEXT);
+        INSERT INTO customers VALUES (1, 'a@example.com'), (2, 'b@example.com')""",
+    )
+    (tmp_path / "reviews.jsonl").write_text('{"id": 1, "customerId": 2}\n{"id": 2, "customerId": 2}\n')
+    (tmp_path / "guests.csv").write_text("id,contact\n1,b@example.com\n2,b@example.com\n")
+    client = serve(customers, "docs=reviews.jsonl", "sheet=guests.csv")
+
+    def proposed():
+        reply = client.call("get_context", question="Which customers wrote reviews and are guests?")
+        return {join["on"]: join["cardinality"] for join in reply.get("joins", [])}
+
+    joins = {
+        "docs.reviews.customerId = crm.customers.id": "many-to-one",
+        "sheet.guests.contact = crm.customers.mail": "many-to-one",
+    }
+    wait_until(lambda: proposed() == joins, "the index")
+    sql = "SELECT count(*) FROM crm.customers, docs.reviews, sheet.guests WHERE " + " AND ".join(joins)
+    assert client.rows(sql) == [[4]]

@@ -34,7 +34,7 @@ public:
   std::optional<std::int64_t> write(const ApprovedWrite& approved, const std::stop_token& stop) override {
     std::int64_t changed = 0;
     file_.write(stop, inSession([&](const Session& session) {
-                  Statement statement = parseOne(session, approved.text());
+                  Statement statement = session.parseOne(approved.text());
                   checkWrites(statement);
                   changed = session.drain(statement);
                 }));

@@ -1,5 +1,6 @@
 #include "drivers/duckdb/session.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "drivers/duckdb/values.h"
 
@@ -36,6 +37,13 @@ std::vector<Statement> Session::parse(std::string_view text) const {
   while (auto statement = make<Statement>(DUCKDB(statement_iterator_next), iterator.get()))
     statements.push_back(std::move(statement));
   return statements;
+}
+
+Statement Session::parseOne(std::string_view text) const {
+  std::vector<Statement> statements = parse(text);
+  if (statements.size() != 1)
+    throw Error(Failure::Refused, "Refused: DuckDB does not read this as exactly one statement.");
+  return std::move(statements.front());
 }
 
 Result Session::start(const Statement& statement) const {

@@ -15,6 +15,8 @@ public:
   duckdb_v2_connection_handle get() const { return connection_.get(); }
 
   std::vector<Statement> parse(std::string_view text) const;
+  /// Refuses text that is more or less.
+  Statement parseOne(std::string_view text) const;
   /// `enough` is called once no more rows are wanted, before DuckDB waits for its threads.
   void stream(const Statement& statement, RowSink& rows, const std::function<void()>& enough = [] {}) const;
   /// Runs it to its end, and returns the rows changed.

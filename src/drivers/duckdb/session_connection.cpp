@@ -20,16 +20,9 @@ SessionConnection::inSession(std::function<void(const Session&)> work) {
   };
 }
 
-Statement SessionConnection::parseOne(const Session& session, std::string_view text) {
-  std::vector<Statement> statements = session.parse(text);
-  if (statements.size() != 1)
-    throw Error(Failure::Refused, "Refused: DuckDB does not read this as exactly one statement.");
-  return std::move(statements.front());
-}
-
 void SessionConnection::stream(const Session& session, const ApprovedQuery& query, Layers layers,
                                RowSink& rows) {
-  Statement statement = parseOne(session, query.text());
+  Statement statement = session.parseOne(query.text());
   if (layers.verdict)
     checkReads(session, statement, query);
   session.stream(statement, rows);

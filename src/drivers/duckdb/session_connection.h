@@ -17,7 +17,6 @@ protected:
   /// Gives `work` a session that interrupt() reaches.
   std::function<void(duckdb_v2_instance_handle)> inSession(std::function<void(const Session&)> work);
 
-  static Statement parseOne(const Session& session, std::string_view text);
   /// Gets DuckDB's verdict, and runs it.
   static void stream(const Session& session, const ApprovedQuery& query, Layers layers, RowSink& rows);
 

@@ -1,0 +1,12 @@
+// The ways to join tables of different sources, which no key can declare.
+#pragma once
+
+#include "context/reply.h"
+
+namespace dbmcp::context {
+
+/// Each `{on, cardinality, known_from}`, written for a query across sources; those between the best tables
+/// first.
+json::array joinsAcross(std::span<const Ranked> tables, std::span<const Searched> sources);
+
+} // namespace dbmcp::context
