@@ -46,7 +46,7 @@ def rows_of(session: StdioSession, sql: str) -> list[list[Any]]:
 def same(given: list[list[Any]], due: list[tuple[Any, ...]]) -> bool:
     """SQLite adds money up in doubles."""
     return len(given) == len(due) and all(
-        math.isclose(float(a), b, rel_tol=1e-9) if isinstance(b, float) else a == b
+        math.isclose(float(a), b, rel_tol=1e-9) if a is not None and isinstance(b, int | float) else a == b
         for row, due_row in zip(given, due, strict=True)
         for a, b in zip(row, due_row, strict=True)
     )
@@ -97,7 +97,11 @@ def check_chinook(file: Path) -> bool:
         scratch_folder("sheets") as folder,
     ):
         assert isinstance(my_server, mysql.MySqlServer)
-        pg, my, mongo = pg_server.create("music"), my_server.create("music"), mongo_server.create("music")
+        pg, my, mongo = (
+            pg_server.create("music"),
+            my_server.create("music", "DO 0"),
+            mongo_server.create("music"),
+        )
         for table in tables:
             copy_table(original, table, pg, my, mongo, folder)
         sources = [

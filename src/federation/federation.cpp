@@ -151,6 +151,9 @@ private:
       throw Error(Failure::Cancelled, "The query was interrupted.");
     std::vector<std::string> notes = resolution_.notes;
     std::vector<std::string> warnings;
+    if (fetch_ == Fetch::KeysOnly && result.rowCount() == 0)
+      notes.emplace_back("Either no table is read, or that is not known in advance, as with PIVOT. EXPLAIN "
+                         "ANALYZE shows which.");
     for (const Reference& reference : std::views::values(run.references())) {
       const RemoteTable& table = *reference.table;
       for (std::size_t column : reference.columns)
@@ -247,7 +250,7 @@ std::string Federation::read(std::string_view statement, const Scope& scope, con
   std::string text = settings_.redact(statement.substr(0, sql::maxStatementBytes));
   AuditLog::Entry entry{.caller = scope.call.caller.name,
                         .role = scope.call.caller.role,
-                        .source = "(federated)",
+                        .source = auditName,
                         .statement = text,
                         .outcome = "ok"};
   auto record = [&, start = Clock::now()] {

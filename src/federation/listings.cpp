@@ -7,7 +7,7 @@ namespace {
 
 using sql::Language;
 
-/// Whether the statement is better left to the one engine that it can be meant for.
+/// Whether SHOW is left to the one engine that it can be meant for.
 bool showsItself(const Scope& scope) {
   const Source* source = scope.implied();
   if (!source)
@@ -62,7 +62,7 @@ void addRows(RemoteTable& listing, const Source& source, const SchemaView& schem
 } // namespace
 
 std::optional<std::string> show(std::string_view statement, const Scope& scope, const Caps& caps) {
-  if (!equalsIgnoringCase(trim(statement).substr(0, 4), "show") || showsItself(scope))
+  if (!equalsIgnoringCase(trim(statement).substr(0, 4), "show"))
     return std::nullopt;
   // Either kind of quote will do.
   std::string text = replaceAll(statement, "`", "\"");
@@ -72,9 +72,11 @@ std::optional<std::string> show(std::string_view statement, const Scope& scope, 
   if (t[i].is("tables") && t[i + 1].isAny("from in") && t[i + 2].isName() && !t[i + 3].is('.')) {
     std::string name = t[i += 2].value();
     source = scope.implied() ? scope.sourceNamed(name) : &scope.sources.named(name);
-    if (!source)
+    if (!source || (showsItself(scope) && (scope.chosen || source->settings().address.database == name)))
       return std::nullopt;
-  } else if (!t[i].is("databases")) {
+  } else if (t[i].is("tables") && scope.chosen && scope.chosen->dialect().language == Language::MongoDB) {
+    source = scope.chosen;
+  } else if (!t[i].is("databases") || showsItself(scope)) {
     return std::nullopt;
   }
   std::string pattern = "*";
@@ -94,6 +96,12 @@ std::optional<std::string> show(std::string_view statement, const Scope& scope, 
       rows.push_back({each->name(), each->settings().engine});
   }
   std::erase_if(rows, [&](const auto& row) { return !matchesWildcard(pattern, row[0]); });
+  scope.sources.audit().record({.caller = scope.call.caller.name,
+                                .role = scope.call.caller.role,
+                                .source = auditName,
+                                .statement = scope.sources.settings().redact(statement),
+                                .outcome = "ok",
+                                .rows = std::ssize(rows)});
   return source ? encoded({"table_name", "table_type"}, rows, caps)
                 : encoded({"database", "engine"}, rows, caps);
 }

@@ -46,8 +46,9 @@ void read(Mention& mention, Source& named, const Source* settled, const Scope& s
                                                                                                   : nullptr;
 
   bool inSchema = false;
-  for (const Sighting& other :
-       survey(settled ? std::span(&scope.chosen, 1) : scope.sources.all(), scope.call, 1s))
+  std::vector<Source*> rivals = settled ? std::vector{scope.chosen} : scope.sources.all();
+  std::erase_if(rivals, [](const Source* source) { return speaks(*source, Language::MongoDB); });
+  for (const Sighting& other : survey(rivals, scope.call, 1s))
     for (const Table* table : matching(other, mention.name())) {
       inSchema = true;
       if (inSource && !settled && (other.source != &named || table->path != inSource->path))
@@ -68,7 +69,9 @@ void read(Mention& mention, Source& named, const Source* settled, const Scope& s
 
 bool hasOwnListing(const Scope& scope) {
   const Source* source = scope.implied();
-  return source && !speaks(*source, Language::SQLite) && !speaks(*source, Language::MongoDB);
+  // Access rules close an engine's catalog, whether it has this one or not.
+  return source && !speaks(*source, Language::MongoDB) &&
+         (!speaks(*source, Language::SQLite) || hidesAnything(source->settings().permissions));
 }
 
 /// The statement in whichever dialect of the sources that it mentions shows the most of them.

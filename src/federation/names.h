@@ -6,6 +6,9 @@
 
 namespace dbmcp::federation {
 
+/// What the audit log gives as the source of a statement that is no one source's.
+inline constexpr std::string_view auditName = "(federated)";
+
 /// Where names are looked up. All of it must outlive what it is given to.
 struct Scope {
   Sources& sources;

@@ -34,6 +34,7 @@ constexpr auto declaredTypes = std::to_array<Declared>({
     {Language::PostgreSQL, "json jsonb", JsonText, Never, "CAST({} AS text)"},
     {Language::PostgreSQL, "money", ColumnType::Kind::Decimal, Never, "CAST({} AS numeric)"},
     {Language::PostgreSQL, "interval interval_*", Interval},
+    {Language::PostgreSQL, "inet", Text},
 
     {Language::MySQL, "tinyint* smallint* mediumint* int", Integer, Plainly},
     {Language::MySQL, "year", Integer}, // It takes 24 for 2024.
@@ -55,7 +56,7 @@ constexpr auto declaredTypes = std::to_array<Declared>({
     {Language::ClickHouse, "zoned", Instant, ByDay, "toTimeZone({}, 'UTC')"},
     {Language::ClickHouse, "string", Text, Plainly},
 
-    {Language::Trino, "char", Text, Never, "rtrim(CAST({} AS varchar))"},
+    {Language::Trino, "char", Text, AsFetched, "rtrim(CAST({} AS varchar))"},
     {Language::Trino, "json", JsonText, Never, "json_format({})"},
     {Language::Trino, "timestamp_with_time_zone", Instant, Plainly, "{} AT TIME ZONE 'UTC'"},
 

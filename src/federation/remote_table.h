@@ -12,6 +12,7 @@ struct RemoteColumn {
   enum class Compared {
     Never,
     Plainly,
+    AsFetched,  ///< Only what `fetch` makes of it is text to the source.
     ByDay,      ///< Its zone or range is the source's own, so it is given whole days, with one to spare.
     AsObjectId, ///< It is text to DuckDB.
   };

@@ -169,6 +169,8 @@ std::string sqlComparison(const RemoteColumn& column, const Filter& filter, cons
   std::string subject = sql::quoteName(column.name, dialect);
   if (filter.values.empty())
     return filter.test == Test::In ? "1 = 0" : fmt::format("{} {}", subject, operatorOf(filter).sql);
+  if (column.compared == Compared::AsFetched && filter.test == Test::In)
+    subject = replaceAll(column.fetch, "{}", subject);
   // MySQL fails on a literal that the column's character set lacks.
   bool foreign = dialect.language == Language::MySQL && !std::ranges::all_of(filter.values, isAscii);
   if (column.type.kind == Kind::Text && (filter.test != Test::In || foreign))
@@ -269,12 +271,11 @@ json::object mongoCondition(const RemoteTable& table, const Filter& filter) {
 
 /// Where fields are hidden, an object may be had only by naming those that are not.
 json::value mongoField(const std::string& path, const ColumnType& type, bool byParts) {
-  if (type.kind != Kind::Struct || !byParts)
-    return json::object{{"$ifNull", json::array{'$' + path, nullptr}}};
   json::object fields;
-  for (const ColumnType& field : type.parts)
+  for (const ColumnType& field :
+       type.kind == Kind::Struct && byParts ? type.parts : std::vector<ColumnType>())
     fields[field.name] = mongoField(path + '.' + field.name, field, true);
-  return fields;
+  return json::object{{"$ifNull", json::array{fields.empty() ? json::value('$' + path) : fields, nullptr}}};
 }
 
 std::string mongoRequest(const RemoteTable& table, std::span<const std::size_t> columns, json::array stages) {
@@ -282,7 +283,8 @@ std::string mongoRequest(const RemoteTable& table, std::span<const std::size_t> 
   json::object fields{{"_id", 0}};
   for (std::size_t i : columns) {
     const RemoteColumn& column = table.columns[i];
-    fields[fmt::format("c{}", fields.size())] =
+    std::string name = fmt::format("c{}", fields.size());
+    fields[name] =
         mongoField(column.name, column.type, !table.source->settings().permissions.hiddenColumns.empty());
   }
   stages.push_back(json::object{{"$project", fields}});

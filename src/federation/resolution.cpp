@@ -58,6 +58,13 @@ bool sample(RemoteTable& table, std::size_t column, const Scope& scope) {
   table.source->probe(
       request, writer, [&] { return writer.rowCount(); }, scope.sources.settings().timeout, scope.call);
   writer.flush();
+  // An enumeration, say, on which a comparison with text that is none of its values would fail.
+  if (RemoteColumn& sampled = table.columns[column];
+      sampled.type.kind == ColumnType::Kind::Text && sampled.type.mixture.empty() &&
+      table.source->dialect().language == sql::Language::PostgreSQL) {
+    sampled.fetch = "CAST({} AS text)";
+    sampled.compared = RemoteColumn::Compared::AsFetched;
+  }
   return writer.rowCount() > 0;
 }
 

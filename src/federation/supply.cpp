@@ -18,10 +18,14 @@ constexpr std::int64_t worthWaiting = 1000;
 /// More rows are not expected to be a small leg.
 constexpr std::int64_t fewRows = 100'000;
 
+bool isLocal(const RemoteTable& table) { return !table.source || table.source->settings().engine == "files"; }
+
 /// The rows expected of it.
 std::int64_t weightOf(const Reference& reference) {
   constexpr std::int64_t selectivity = 100;
-  bool narrowed = reference.size() != fewRows && narrows(*reference.table, reference.filter);
+  // A view may be slow however few its rows, so nothing waits for one.
+  bool narrowed = (reference.table->estimatedRows || isLocal(*reference.table)) &&
+                  narrows(*reference.table, reference.filter);
   return reference.size() / (narrowed ? selectivity : 1);
 }
 
@@ -85,15 +89,14 @@ private:
   auto linksTo(const Reference& reference) const {
     return plan_.links | std::views::filter([this, &reference](const Plan::Link& link) {
              return &references_.at(link.to.reference) == &reference && reference.table->source &&
-                    reference.table->columns[link.to.index].compared != RemoteColumn::Compared::Never &&
-                    weightOf(references_.at(link.from.reference)) <= fewRows;
+                    reference.table->columns[link.to.index].compared != RemoteColumn::Compared::Never;
            });
   }
 
   bool waitsForKeys(const Reference& reference) const {
     return reference.size() >= worthWaiting &&
            std::ranges::any_of(linksTo(reference), [&](const Plan::Link& link) {
-             return weightOf(references_.at(link.from.reference)) * 4 <= reference.size();
+             return weightOf(references_.at(link.from.reference)) <= std::min(reference.size() / 4, fewRows);
            });
   }
 
@@ -111,7 +114,7 @@ private:
     bool narrowed = false;
     for (const Plan::Link& link : links) {
       Reference& other = references_.at(link.from.reference);
-      if (waiting_.contains(&other) || !legs_.isSmall(legOf(other)))
+      if (waiting_.contains(&other) || (waited && weightOf(other) > fewRows) || !legs_.isSmall(legOf(other)))
         continue;
       Filter keys = among(valuesOf(*other.leg, link.from.index, legs_), link.to.index,
                           reference.table->columns[link.to.index].type);
@@ -149,8 +152,7 @@ private:
 std::string Reference::request() const { return requestFor(*table, columns, filter); }
 
 std::int64_t Reference::size() const {
-  bool local = !table->source || table->source->settings().engine == "files";
-  return table->estimatedRows.value_or(local ? worthWaiting - 1 : fewRows);
+  return table->estimatedRows.value_or(isLocal(*table) ? worthWaiting - 1 : fewRows);
 }
 
 void supply(const Plan& plan, References& references, Legs& legs, Fetch fetch) {

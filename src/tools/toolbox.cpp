@@ -32,6 +32,8 @@ std::vector<ToolDefinition> define(const Sources& sources) {
       if ((!tool->appliesTo || tool->appliesTo(*source)) &&
           !std::ranges::contains(dialects, source->dialect().name))
         dialects.emplace_back(source->dialect().name);
+    if (dialects.empty() && tool == &runSqlTool && sources.all().size() > 1) // It joins collections.
+      dialects.emplace_back("DuckDB");
     bool servesAdded = !tool->appliesTo || tool == &runSqlTool || tool == &runMongoTool;
     if (dialects.empty() && mayGrow && servesAdded)
       dialects.emplace_back("in the source's dialect");
@@ -44,9 +46,6 @@ std::vector<ToolDefinition> define(const Sources& sources) {
       continue;
     definitions.push_back(
         {tool->name, std::move(description), inputSchemaOf(*tool), tool->readOnly, tool->destructive});
-    if (tool == &runSqlTool && (sources.all().size() > 1 || mayGrow))
-      definitions.back().description +=
-          " To join sources, MongoDB too, name each table source.table and write DuckDB SQL.";
   }
   return definitions;
 }

@@ -235,16 +235,9 @@ def test_listings(serve, pets, shop, tmp_path):
     assert "'gone'" in client.error("run_sql", sql="FROM home.pets, gone.t")
 
 
-def test_only_several_sources_tell_the_model(both, serve, pets):
-    def told(client):
-        tools = {tool["name"]: tool for tool in client.request("tools/list")["result"]["tools"]}
-        return [
-            "source.table" in text
-            for text in (client.greeting["result"]["instructions"], tools["run_sql"]["description"])
-        ]
-
-    assert told(both()) == [True, True]
-    assert told(serve(pets)) == [False, False]
+def test_only_several_sources_bring_instructions(both, serve, pets):
+    assert "source.table" in both().greeting["result"]["instructions"]
+    assert "source.table" not in serve(pets).greeting["result"]["instructions"]
 
 
 def test_the_context_proposes_keys_that_join(serve, tmp_path):

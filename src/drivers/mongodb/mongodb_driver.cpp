@@ -19,6 +19,19 @@ std::size_t windowFor(std::size_t rows, const Settings& settings) {
   return std::max<std::size_t>(4 << 20, std::min(rows, settings.maxWholeBytes / perRow) * perRow);
 }
 
+/// Whether the last stage gives every document the same fields, so that the first shows the columns.
+bool isUniform(const Request& request) {
+  const json::object* last = request.pipeline.empty() ? nullptr : request.pipeline.back().if_object();
+  const json::object* fields = last ? objectAt(*last, "$project") : nullptr;
+  auto isAlwaysThere = [](const json::key_value_pair& field) {
+    const json::object* expression = field.value().if_object();
+    const json::array* choices = expression ? arrayAt(*expression, "$ifNull") : nullptr;
+    return field.key() == "_id" || (choices && !choices->empty() && choices->back().is_null());
+  };
+  return fields && fields->size() > 1 && integerAt(*fields, "_id") == 0 &&
+         std::ranges::all_of(*fields, isAlwaysThere);
+}
+
 constexpr std::int64_t largestBatch = 100'000;
 
 constexpr sql::Words writingActions =
@@ -42,7 +55,8 @@ public:
     if (askFirst)
       require(names);
 
-    mongodb::DocumentRows rows(sink, windowFor(sink.rowsWanted(), context_.settings));
+    mongodb::DocumentRows rows(sink,
+                               isUniform(request) ? 0 : windowFor(sink.rowsWanted(), context_.settings));
     bool empty = true;
     run(request, static_cast<std::int64_t>(std::min<std::size_t>(sink.rowsWanted(), INT64_MAX)),
         [&](const bson_t& document) {
