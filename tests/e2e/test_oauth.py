@@ -18,10 +18,12 @@ import jwt
 import pytest
 from mcp.client.oauth import BrowserAuth
 from mcp.client.streamable_http import streamable_http_client
+from playwright.sync_api import expect
 from servers.certificates import self_signed
 from servers.oidc import INTROSPECTION, Provider
 from servers.server import free_port, wait_until
 from support import harness
+from support.browser import Tab, chromium
 from support.sign_in import ask, post, status, tables, team, visit
 
 import mcp
@@ -231,6 +233,27 @@ def test_the_server_exchanges_the_pages_code(protect, provider):
     }
     assert post(server, "/api/signin/oauth", body | {"code_verifier": "w" * 43})[0] == 401
     assert tables(server, json.loads(post(server, "/api/signin/oauth", body)[2])["token"]) == {"pets"}
+
+
+def test_the_page_signs_in_at_the_provider(protect, provider):
+    server = protect(oauth_public_client_id="page")
+    with chromium() as browser:
+        tab = Tab(browser, server)
+        provider.control(page=f"{tab.origin}/")
+        # The provider's sample pages ask for a web font.
+        tab.context.route(lambda url: urlsplit(url).hostname != "127.0.0.1", lambda route: route.abort())
+        tab.open(token=None).button("Continue with single sign-on").click()
+        tab.page.locator("[name=login]").fill("ana")
+        tab.page.locator("[name=password]").fill("any")
+        tab.button("Sign-in").click()
+        tab.button("Continue").click()
+        expect(tab.page.get_by_text("pets", exact=True).first).to_be_visible()
+        tab.run("SELECT count(*) FROM pets")
+        assert (tab.page.url.split("#")[0], tab.faults) == (f"{tab.origin}/", [])
+    server.close()
+    assert [
+        (line["caller"], line["role"]) for line in server.audit() if "count(*) FROM pets" in line["statement"]
+    ] == [("oauth:ana", "analyst")]
 
 
 def test_the_official_client_finds_its_own_way_in(protect):
