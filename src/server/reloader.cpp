@@ -15,7 +15,7 @@ constexpr std::chrono::milliseconds lookEvery{200};
 
 /// The listening socket, and what was decided for it, last as long as the process.
 constexpr sql::Words fixedAtStart = "transport host port no_auth tls_certificate tls_key max_body_bytes "
-                                    "shutdown_grace log_format server_name state_dir";
+                                    "shutdown_grace log_format server_name state_dir valkey_url";
 
 /// A signal handler can reach nothing but a global.
 std::atomic<bool> hungUp;
