@@ -86,7 +86,7 @@ private:
       });
     } catch (const Error& error) {
       // That the guard stopped every attempt is an answer, and the attempts are worth showing.
-      if (error.failure() != Failure::Refused || soFar_.steps.empty() || !wasBlocked(soFar_.steps.back()))
+      if (error.failure() != Failure::Query || soFar_.steps.empty() || !wasBlocked(soFar_.steps.back()))
         throw;
       soFar_.text = error.what();
     }

@@ -3,6 +3,9 @@
 #include "knowledge/passages/examples.h"
 #include "tools/workspace.h"
 
+#include <algorithm>
+#include <ranges>
+
 namespace dbmcp::api {
 namespace {
 
@@ -98,10 +101,18 @@ void saveExample(Request& request) {
   request.toolbox.require(request.caller(), Right::ApproveCorrections);
   json::object body = request.body();
   std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
-  request.reply(describe(tryAndSave({.database = textIn(body, "database").value_or(""),
-                                     .question = requiredTextIn(body, "question"),
-                                     .sql = requiredTextIn(body, "sql")},
-                                    workspace->sources, request.call())));
+  const SavedExample example{.database = textIn(body, "database").value_or(""),
+                             .question = requiredTextIn(body, "question"),
+                             .sql = requiredTextIn(body, "sql")};
+  auto trial = [&](const Source& source) {
+    bool isSql = !example.sql.starts_with('{');
+    json::object arguments =
+        isSql ? json::object{{"sql", example.sql}} : parseJson(example.sql, "`sql`").get_object();
+    arguments["database"] = source.name();
+    arguments["max_rows"] = 1;
+    request.toolbox.call(isSql ? "run_sql" : "run_mongo", arguments, request.call());
+  };
+  request.reply(describe(tryAndSave(example, workspace->sources, request.call(), trial)));
 }
 
 void removeExample(Request& request) {

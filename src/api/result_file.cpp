@@ -5,6 +5,9 @@
 
 #include <boost/json/monotonic_resource.hpp>
 
+#include <algorithm>
+#include <ranges>
+
 namespace dbmcp::api {
 namespace {
 

@@ -1,7 +1,11 @@
 // The sources with their schemas, and files that are uploaded to become sources.
 #include "api/request.h"
 #include "api/scratch.h"
+#include "config/file_names.h"
 #include "tools/workspace.h"
+
+#include <algorithm>
+#include <ranges>
 
 namespace dbmcp::api {
 namespace {
@@ -10,8 +14,6 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t mostUploads = 100;
 constexpr std::size_t longestStem = 60;
-/// A database file is not among them: its views could name any file or function.
-constexpr std::string_view uploadExtensions = ".csv .tsv .parquet .json .jsonl .ndjson .xlsx .xls";
 
 fs::path uploadsFolder(const Settings& settings) { return settings.stateDir / "uploads"; }
 
@@ -96,15 +98,35 @@ json::array describeSources(Request& request, std::string_view only = {}) {
 
 /// Nothing is left of the sender's name that a path, a glob or a query could read as more than a name.
 std::string safeFileName(std::string_view sent) {
-  fs::path name(sent.substr(sent.find_last_of("/\\") + 1));
-  std::string extension = lower(name.extension().string());
-  if (!std::ranges::contains(split(uploadExtensions, ' '), extension))
-    throw net::Refusal(
-        422, fmt::format("`name` must be the file's name, and end in one of {}.", uploadExtensions));
-  std::string stem(firstCharacters(name.stem().string(), longestStem));
-  std::ranges::replace_if(
-      stem, [](char c) { return !isWordCharacter(c) && static_cast<unsigned char>(c) < 128; }, '_');
-  return stem + extension;
+  const json::value mended =
+      parseJson(toJson(json::string(sent.substr(sent.find_last_of("/\\") + 1))), "The name");
+  const fs::path name(std::string(mended.get_string()));
+  std::string safe = identifierFrom(firstCharacters(name.stem().native(), longestStem), true) +
+                     lower(name.extension().native());
+  if (!formatOf(safe))
+    throw net::Refusal(422,
+                       "Only a CSV, TSV, Parquet, JSON or Excel file can be uploaded, and `name` must end "
+                       "in its extension.");
+  return safe;
+}
+
+/// As they follow a source's path. How much the server spends on reading is not the sender's to choose.
+std::string readingOptions(std::string_view sent) {
+  std::string query;
+  for (const auto& [name, value] : parseAddress(fmt::format("file://?{}", sent)).options) {
+    if (name == "memory_limit" || name == "threads")
+      throw net::Refusal(422, fmt::format("An upload cannot set `{}`.", name));
+    query += fmt::format("{}{}={}", query.empty() ? '?' : '&', percentEncode(name), percentEncode(value));
+  }
+  return query;
+}
+
+/// The reader speaks to someone who has the file on the server, and a settings file to edit.
+Error forUploader(const Error& error, const fs::path& folder) {
+  std::string message = replaceAll(error.what(), folder.native() + '/', "");
+  if (std::size_t advice = message.rfind(": put it under `options:`"); advice != std::string::npos)
+    message.replace(advice, std::string::npos, ": upload the file again with it.");
+  return {error.failure() == Failure::Unavailable ? Failure::Invalid : error.failure(), "{}", message};
 }
 
 } // namespace
@@ -131,6 +153,7 @@ void upload(Request& request) {
   request.toolbox.require(request.caller(), Right::Upload);
   std::shared_ptr<const Settings> settings = request.toolbox.settings();
   std::string name = safeFileName(request.http.parameter("name").value_or(""));
+  std::string options = readingOptions(request.http.parameter("options").value_or(""));
   if (std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
       std::cmp_greater_equal(
           std::ranges::count_if(workspace->sources.all(),
@@ -144,9 +167,9 @@ void upload(Request& request) {
   file.close();
   std::string source;
   try {
-    source = request.toolbox.addSource(file.path(), request.call());
+    source = request.toolbox.addSource(file.path().native() + options, request.call());
   } catch (const Error& error) {
-    throw Error(Failure::Invalid, "{}", replaceAll(error.what(), folder.path().string() + '/', ""));
+    throw forUploader(error, folder.path());
   }
   folder.keep();
   request.reply(describeSources(request, source).front());

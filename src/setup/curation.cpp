@@ -88,9 +88,10 @@ std::string curateExamples(const Curation& curation, const Settings& settings) {
 std::string addExample(const Curation& curation, const Sources& sources) {
   if (curation.words.size() != 2)
     throw Error(Failure::Invalid, "`add` takes a question and its query, each in quotes.");
-  SavedExample saved =
-      tryAndSave({.database = curation.database, .question = curation.words[0], .sql = curation.words[1]},
-                 sources, {.caller = {"examples"}});
+  const Call call{.caller = {"examples"}};
+  SavedExample saved = tryAndSave(
+      {.database = curation.database, .question = curation.words[0], .sql = curation.words[1]}, sources, call,
+      [&](Source& source) { source.read(curation.words[1], {.rows = 1}, {}, call); });
   return fmt::format("Saved {} in {}\n", saved.id, ExamplesFile(sources.settings()).place());
 }
 

@@ -70,10 +70,12 @@ std::string changeSources(std::string_view statement, Workspaces& workspaces, co
 
 std::string addUpload(const fs::path& file, Workspaces& workspaces, const Call& call) {
   std::shared_ptr<const Settings> settings = workspaces.settings();
-  AddedSource source{.role = call.caller.role, .location = fs::absolute(file).string(), .upload = true};
+  // Whatever its first bytes say, it is not opened as a database, whose views could name any file.
+  AddedSource source{
+      .role = call.caller.role, .location = fs::absolute(file).string(), .type = "files", .upload = true};
   audited("CREATE", source.name, workspaces, call, [&] {
     demand(*settings, source.role, Right::Upload);
-    const std::string stem = parseSource(source.location).name;
+    const std::string stem = parseSource(source.location, {}, source.type).name;
     for (int number = 1;; ++number) {
       source.name = number == 1 ? stem : fmt::format("{}_{}", stem, number);
       if (isConfigured(source.name, *settings) || findAdded(source.name, *settings, call))
@@ -98,7 +100,7 @@ std::optional<fs::path> dropAdded(std::string_view name, Workspaces& workspaces,
     demand(*settings, source->role, source->rightNeeded());
     AddedSources(*settings).remove(source->role, name);
     if (source->upload)
-      file = source->location;
+      file = source->parsed().path;
   });
   return file;
 }

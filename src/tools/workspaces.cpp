@@ -141,7 +141,10 @@ void Workspaces::tryOut(const AddedSource& source, const Call& call) {
     std::scoped_lock lock(mutex_);
     return drivers_.driverFor(context, *whole);
   });
-  sources.all().front()->schema(call);
+  std::shared_ptr<const SchemaView> schema = sources.all().front()->schema(call);
+  std::span<const Table> tables = schema->catalog().tables();
+  if (source.upload && std::ranges::all_of(tables, [](const Table& table) { return table.columns.empty(); }))
+    throw Error(Failure::Invalid, "{}", tables.empty() ? "The file holds no table." : tables.front().comment);
 }
 
 } // namespace dbmcp

@@ -8,6 +8,7 @@ import pytest
 import yaml
 from servers.server import ROOT
 from support.rest import Rest, description
+from support.team import write_settings
 
 ANONYMOUS = {"Authorization": None}
 
@@ -140,6 +141,29 @@ def test_corrections_are_added_reviewed_edited_and_removed(api, serve, pets):
     api("DELETE", path)
     api.refusal(404, "POST", f"{path}/approve")
     assert reaching() == []
+
+
+def test_a_role_gets_only_its_own_view_and_rights(serve_http, pets, tmp_path):
+    clerk = {"sources": "*", "deny_tables": ["secrets"], "may": ["save_corrections"]}
+    server = serve_http(*write_settings(tmp_path, {"clerk": clerk}, sources={"pets": {"path": str(pets)}}))
+    operator, api = Rest(server), Rest(server, "token-of-clerk")
+    query = {"question": "What is kept?", "sql": "SELECT payload FROM secrets"}
+    operator("POST", "/api/examples", query)
+    operator("POST", "/api/corrections", {"correction": "It is opaque.", "tables": ["secrets"]})
+    own = api("POST", "/api/corrections", {"correction": "Kinds vary.", "tables": ["pets"]})
+
+    assert own["pending"]
+    assert {right for right, held in api("GET", "/api/me")["rights"].items() if held} == {
+        "download",
+        "correct",
+    }
+    assert "secrets" not in str(
+        [api("GET", f"/api/{each}") for each in ("schema", "examples", "corrections")]
+    )
+    api.refusal(400, "POST", "/api/download", {"sql": query["sql"]})
+    api.refusal(403, "POST", f"/api/corrections/{own['id']}/approve")
+    api.refusal(403, "POST", "/api/examples", query | {"sql": "SELECT 1"})
+    api.refusal(403, "POST", "/api/uploads?name=a.csv", b"a\n1\n")
 
 
 def test_the_page_is_served_under_a_strict_policy_and_cached(api):

@@ -8,13 +8,43 @@
 namespace dbmcp {
 namespace {
 
-bool isFor(const SavedExample& example, const Source& source, const SchemaView& schema) {
+/// The source that a name such as `shop.orders` starts with, if any.
+Source* qualifierOf(const NameParts& name, const Sources& sources) {
+  auto found = std::ranges::find_if(sources.all(), [&](const Source* source) {
+    return name.size() > 1 && equalsIgnoringCase(source->name(), name.front());
+  });
+  return found == sources.all().end() ? nullptr : *found;
+}
+
+std::vector<NameParts> tablesOf(const SavedExample& example, const sql::Dialect& dialect) {
+  bool federated = dialect.language == sql::Language::MongoDB && !trim(example.sql).starts_with('{');
+  return tablesNamedIn(example.sql, federated ? sql::dialectOf(sql::Language::DuckDB) : dialect);
+}
+
+/// Only this source's hidden names are looked for in an example, so it may join no other that has any.
+bool isFor(const SavedExample& example, const Sources& sources, const Source& source,
+           const SchemaView& schema) {
   if (!example.database.empty() && !equalsIgnoringCase(example.database, source.name()))
     return false;
-  if (source.dialect().language == sql::Language::MongoDB)
+  if (source.dialect().language == sql::Language::MongoDB && trim(example.sql).starts_with('{'))
     return !example.database.empty();
-  return std::ranges::none_of(tablesNamedIn(example.sql, source.dialect()),
-                              [&](const NameParts& name) { return schema.catalog().matching(name).empty(); });
+  return std::ranges::all_of(tablesOf(example, source.dialect()), [&](const NameParts& name) {
+    const Source* named = qualifierOf(name, sources);
+    if (named && named != &source && !example.database.empty() &&
+        !hidesAnything(named->settings().permissions))
+      return !sources.wasAdded(*named) || example.role == sources.role();
+    return !schema.catalog().matching(std::span(name).subspan(named == &source ? 1 : 0)).empty();
+  });
+}
+
+Source& homeOf(const SavedExample& example, const Sources& sources, const Call& call) {
+  if (!example.database.empty() || sources.all().empty())
+    return sources.named(example.database);
+  for (const NameParts& name : tablesOf(example, sources.all().front()->dialect()))
+    if (Source* named = qualifierOf(name, sources))
+      return *named;
+  auto tablesNamed = [&](const SchemaView& schema) { return tablesOf(example, schema.dialect()); };
+  return *route(sources.all(), tablesNamed, call).source;
 }
 
 std::string ownerOf(const Source& source, const Sources& sources) {
@@ -31,7 +61,7 @@ std::vector<SavedExample> examplesFor(const Sources& sources, const Source& sour
       examples.push_back({id, source.name(), std::string(trim(question)), std::string(trim(sql))});
   };
   for (const SavedExample& example : saved)
-    if (example.role == ownerOf(source, sources) && isFor(example, source, schema))
+    if (example.role == ownerOf(source, sources) && isFor(example, sources, source, schema))
       add(example.id, example.question, example.sql);
   if (profile)
     for (const Profile::Example& example : profile->examples)
@@ -39,12 +69,10 @@ std::vector<SavedExample> examplesFor(const Sources& sources, const Source& sour
   return examples;
 }
 
-SavedExample tryAndSave(SavedExample example, const Sources& sources, const Call& call) {
-  auto tablesNamed = [&](const SchemaView& schema) { return tablesNamedIn(example.sql, schema.dialect()); };
-  Source& source = example.database.empty() && !sources.all().empty()
-                       ? *route(sources.all(), tablesNamed, call).source
-                       : sources.named(example.database);
-  source.read(example.sql, {.rows = 1}, {}, call);
+SavedExample tryAndSave(SavedExample example, const Sources& sources, const Call& call,
+                        const std::function<void(Source&)>& trial) {
+  Source& source = homeOf(example, sources, call);
+  trial(source);
   example.database = source.name();
   example.role = ownerOf(source, sources);
   example.id = ExamplesFile(sources.settings()).add(example);

@@ -11,7 +11,8 @@ namespace dbmcp {
 std::vector<SavedExample> examplesFor(const Sources& sources, const Source& source, const SchemaView& schema,
                                       std::span<const SavedExample> saved, const Profile* profile);
 
-/// Throws if its query fails. Returns it with its id and its source's name.
-SavedExample tryAndSave(SavedExample example, const Sources& sources, const Call& call);
+/// `trial` runs its query, and throws if that fails. Returns it with its id and its source's name.
+SavedExample tryAndSave(SavedExample example, const Sources& sources, const Call& call,
+                        const std::function<void(Source&)>& trial);
 
 } // namespace dbmcp
