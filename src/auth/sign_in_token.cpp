@@ -1,21 +1,11 @@
 #include "auth/sign_in_token.h"
 
 #include "base/base64.h"
+#include "base/digest.h"
 #include "base/error.h"
 #include "base/text.h"
 
-#include <boost/hash2/sha2.hpp>
-
 namespace dbmcp::auth {
-namespace {
-
-std::string macOf(std::string_view key, std::string_view text) {
-  boost::hash2::hmac_sha2_256 mac(key.data(), key.size());
-  mac.update(text.data(), text.size());
-  return to_string(mac.result());
-}
-
-} // namespace
 
 Moment momentOf(std::string_view digits) {
   return Moment(std::chrono::milliseconds(parseNumber<std::int64_t>(digits).value_or(0)));

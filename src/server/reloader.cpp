@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "config/settings_table.h"
+#include "server/addressing.h"
 #include "sql/words.h"
 
 #include <csignal>
@@ -13,9 +14,10 @@ namespace {
 
 constexpr std::chrono::milliseconds lookEvery{200};
 
-/// The listening socket, and what was decided for it, last as long as the process.
+/// What is made from these lasts as long as the process: the socket, the log, Valkey and the middleware.
 constexpr sql::Words fixedAtStart = "transport host port no_auth tls_certificate tls_key max_body_bytes "
-                                    "shutdown_grace log_format server_name state_dir valkey_url";
+                                    "shutdown_grace log_format server_name state_dir "
+                                    "valkey_url middleware middleware_timeout";
 
 /// A signal handler can reach nothing but a global.
 std::atomic<bool> hungUp;
@@ -65,6 +67,7 @@ void Reloader::reload() {
     std::vector<std::string> warnings = next.warnings;
     if (std::vector<std::string> keys = keepFixed(next, *running); !keys.empty())
       warnings.push_back(fmt::format("A change to {} needs a restart.", join(keys, ", ")));
+    checkAddressingSettings(next);
     toolbox_.reload(std::move(next));
     for (const std::string& warning : warnings)
       warn(warning);

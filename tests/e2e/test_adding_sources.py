@@ -139,14 +139,14 @@ def test_an_added_source_is_its_roles_alone(serve_http, pets, tmp_path):
     server = serve_http(*settings({"may": ["add_sources", "save_corrections", "approve_corrections"]}))
     a, b, c = (Member(server, role) for role in "abc")
     a.call("write_sql", sql=create("zoo", "sqlite", db_file=pets))
-    assert a.http("POST", "/api/corrections", {"correction": "canary", "tables": ["pets"]})[0] == 200
-    assert a.http("POST", "/api/examples", {"question": "canary pets", "sql": "SELECT 1 FROM pets"})[0] == 200
+    assert a.http("POST", "/api/corrections", {"correction": "by_a", "tables": ["pets"]})[0] == 200
+    assert a.http("POST", "/api/examples", {"question": "pets by_a", "sql": "SELECT 1 FROM pets"})[0] == 200
     assert "write_sql" not in c.tools()
     assert b.databases() == Member(server).databases() == []
     assert "not a source that was added" in b.error("write_sql", sql="DROP DATABASE zoo")
     b.call("write_sql", sql=create("zoo", "sqlite", db_file=pets))
-    assert json.dumps(a.call("get_context", question="pets")).count("canary") == 2
-    assert "canary" not in json.dumps(b.call("get_context", question="pets"))
+    assert json.dumps(a.call("get_context", question="pets")).count("by_a") == 2
+    assert "by_a" not in json.dumps(b.call("get_context", question="pets"))
 
     reloaded(server, lambda: settings({"sources": "*"}))
     assert "zoo" not in json.dumps(a.http("GET", "/api/sources"))

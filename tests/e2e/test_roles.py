@@ -129,10 +129,7 @@ def test_nothing_hidden_reaches_a_lesser_role(serve_http, settings):
     chief.http("POST", "/api/corrections", {"correction": "canary guess", "keywords": ["north"]})
     for sql in "SELECT pay FROM canary_salaries", "SELECT canary_ssn FROM customers":
         assert chief.http("POST", "/api/examples", {"question": f"north {sql}", "sql": sql})[0] == 200
-    assert (
-        chief.http("POST", "/api/uploads?name=canary_file.db", (server.folder / "hr.db").read_bytes())[0]
-        == 200
-    )
+    assert chief.http("POST", "/api/uploads?name=canary_file.csv", b"word\ncanary north\n")[0] == 200
     wait_until(
         lambda: "canary north boss" in json.dumps(chief.call("get_context", question="north boss")), "values"
     )
@@ -160,6 +157,21 @@ def test_a_role_only_narrows(serve_http, settings):
     assert "canary" not in try_everything(nobody)
     server.close()
     assert {(line["caller"], line["role"]) for line in server.audit()} == {("clerk",) * 2, ("chief",) * 2}
+
+
+def test_a_join_across_sources_keeps_the_rules_of_each(serve_http, settings):
+    sources = {"shop": {"hidden_columns": "canary_ssn"}, "canary_hr": {"deny_tables": "canary_salaries"}}
+    joiner = Member(serve_http(*settings(joiner={"sources": sources})), "joiner")
+    join = "SELECT {} FROM shop.customers c LEFT JOIN canary_hr.{} h ON true ORDER BY c.id"
+    assert joiner.rows(join.format("c.name", "orders")) == [["Ada"], ["Bo"]]
+    for columns, table in (
+        ("*", "orders"),
+        ("c", "orders"),
+        ("canary_ssn", "orders"),
+        ("*", "canary_salaries"),
+    ):
+        joiner.request("tools/call", {"name": "run_sql", "arguments": {"sql": join.format(columns, table)}})
+    assert "canary north" not in "".join(joiner.heard)
 
 
 def test_a_correction_reaches_other_roles_once_a_reviewer_approves_it(serve_http, settings):
@@ -241,6 +253,7 @@ def test_a_changed_file_applies_without_a_restart(serve_http, settings, tmp_path
 def test_no_reload_turns_authentication_off(serve_http, settings):
     server = serve_http(*settings())
     assert "no_auth needs a restart" in reloaded(server, lambda: settings({"no_auth": True}))
+    assert "takes origins" in reloaded(server, lambda: settings({"cors_origins": "nowhere"}))
     assert Member(server, "stranger").http("GET", "/api/me")[0] == 401
 
 
@@ -252,7 +265,7 @@ def test_running_calls_outlive_a_sighup(serve_http, pets, tmp_path):
         slow = pool.submit(Member(server).error, "run_sql", sql=endless)
         (tmp_path / ".env").write_text("MCP_QUERY_TIMEOUT=2\nMCP_MAX_ROWS=1")
         reloaded(server, lambda: server.process.send_signal(signal.SIGHUP))
-        assert server.rows("SELECT id FROM pets") == [[1]]
+        assert server.rows("SELECT id FROM pets ORDER BY id") == [[1]]
         assert "--timeout" in slow.result()
 
 
