@@ -61,10 +61,16 @@ int withSources(const CommandLine& line, const Settings& settings) {
       return runDoctor(sources);
     return command == Command::Index ? runIndex(sources) : runDescribe(sources);
   }
-  Toolbox toolbox(settings, clock, makeDriver);
+  // Only the page invites an upload, so a plain server with nothing to serve is more likely a slip.
+  auto servable = [&](Settings loaded) {
+    if (!line.gui && !loaded.allowAddingSources)
+      requireSources(loaded);
+    return loaded;
+  };
+  Toolbox toolbox(servable(settings), clock, makeDriver);
   std::optional<Reloader> reloader;
   if (settings.transport == "http")
-    reloader.emplace(toolbox, [&] { return settingsOf(line); });
+    reloader.emplace(toolbox, [&] { return servable(settingsOf(line)); });
   return runServer(settings, toolbox, clock,
                    {.page = line.gui, .anyPort = line.gui && !line.arguments.flags.contains("--port")});
 }

@@ -44,7 +44,7 @@ std::shared_ptr<const Settings> Workspaces::settings() const {
 }
 
 void Workspaces::load(Settings settings) {
-  if (!settings.allowAddingSources)
+  if (!settings.allowAddingSources && !takesUploads(settings))
     requireSources(settings);
   auto next = std::make_shared<const Settings>(std::move(settings));
   Slots slots;

@@ -241,6 +241,7 @@ def test_a_changed_file_applies_without_a_restart(serve_http, settings, tmp_path
     assert clerk.databases() == ["canary_hr"]
 
     assert "line 1" in reloaded(server, lambda: (tmp_path / "team.yaml").write_text("roles: 3"))
+    assert "No database" in reloaded(server, lambda: (tmp_path / "team.yaml").write_text(""))
     assert "stay as they were" in reloaded(server, (tmp_path / "team.yaml").unlink)
     assert clerk.databases() == ["canary_hr"]
 
