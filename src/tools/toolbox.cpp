@@ -56,8 +56,15 @@ bool concernsSources(std::string_view sql, const Sources& sources) {
          (grants(sources.settings(), sources.role(), Right::AddSources) || containsWord(sql, "parameters"));
 }
 
-/// So that no tool need mind that case.
-std::string withoutSources(const Tool& tool) {
+/// So that the other tools need not mind that case.
+std::string withoutSources(const Tool& tool, const Invocation& invocation) {
+  try {
+    if (&tool == &runSqlTool) // For SHOW DATABASES.
+      return tool.run(invocation);
+  } catch (const Error& error) {
+    if (error.failure() != Failure::Invalid && error.failure() != Failure::UnknownTable)
+      throw;
+  }
   if (&tool == &listDatabasesTool)
     return R"({"databases":[]})";
   if (&tool == &listTablesTool)
@@ -119,7 +126,7 @@ std::string Toolbox::call(std::string_view tool, const json::object& arguments, 
       if (&found == &writeSqlTool && std::ranges::none_of(own->sources.all(), takesWrites))
         throw Error(Failure::Refused,
                     "Refused: no source takes writes. This tool only adds and drops sources.");
-      return own->sources.all().empty() ? withoutSources(found) : found.run(invocation);
+      return own->sources.all().empty() ? withoutSources(found, invocation) : found.run(invocation);
     });
   };
   std::string_view outcome = "ok";

@@ -35,11 +35,14 @@ def test_it_is_off_unless_the_operator_turns_it_on(serve, db_mcp, pets, configur
 def test_a_source_is_added_kept_shared_and_forgotten(serve, pets, tmp_path):
     server, beside = serve(ON), serve(ON)
     assert names(beside) == []
-    assert "no database yet" in server.error("run_sql", sql="SELECT 1")
+    assert "no database yet" in server.error("get_context", question="Which pets?")
+    assert server.rows("SHOW DATABASES") == server.rows("SELECT * FROM information_schema.tables") == []
+    assert "no database yet" in server.error("run_sql", sql="SELECT * FROM zoo.pets")
     assert "write_sql" in server.error("run_sql", sql=create("zoo", "sqlite", db_file=pets))
     server.call("write_sql", sql=create("zoo", "sqlite", db_file=pets))
     for copy in server, serve(ON), beside:
         assert copy.rows("SELECT count(*) FROM pets") == [[5]]
+    assert len(server.rows("SHOW TABLES FROM zoo")) > 1
     assert "Refused" in server.error("write_sql", sql="DELETE FROM pets")
     assert "already" in beside.error("write_sql", sql=create("ZOO", "sqlite", db_file=pets))
     beside.call("write_sql", sql=create("IF NOT EXISTS zoo", "sqlite", db_file="elsewhere"))

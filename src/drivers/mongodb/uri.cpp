@@ -67,6 +67,11 @@ Uri makeUri(const Address& address, const Settings& settings) {
   Uri uri(mongoc_uri_new_with_error(text.c_str(), &error));
   if (!uri)
     throw Error(Failure::Invalid, "The MongoDB URL is not valid: {}.", settings.redact(error.message));
+  // libmongoc would crash on signing in.
+  if (!address.user.empty() && !address.password && !mongoc_uri_get_auth_mechanism(uri.get()))
+    throw Error(Failure::Invalid,
+                "The MongoDB user '{}' needs a password, or an `authMechanism` that takes none.",
+                address.user);
 
   auto byDefault = [&](const char* option, std::int64_t value) {
     if (!mongoc_uri_has_option(uri.get(), option))
