@@ -14,7 +14,7 @@ import duckdb
 from support.workbooks import write_workbook
 
 from bench.corpus import run_sql
-from bench.session import PROGRAMS, Failure, Launch, StdioSession
+from bench.session import PROGRAMS, Failure, Launch, StdioSession, text_of
 
 KEYS = ["parquet", "text"]
 MARGIN = 1.1
@@ -41,7 +41,7 @@ def timed(ask: Callable[[str], list[object]], query: str) -> tuple[float, list[o
 
 
 def first_row(session: StdioSession) -> Callable[[str], list[object]]:
-    return lambda query: list(run_sql(session, query)["rows"][0])
+    return lambda query: list(json.loads(text_of(run_sql(session, query)))["rows"][0])
 
 
 def ask_client(requests: IO[str], replies: IO[str]) -> Callable[[str], list[object]]:
@@ -57,6 +57,7 @@ def race_on_parquet(folder: Path, rows: int) -> bool:
     path = folder / "sales.parquet"
     duckdb.sql(f"COPY ({ROWS.format(rows=rows)}) TO '{path}'")
     command = ["duckdb", "-no-init", "-jsonlines"]
+    before = processor_seconds()
     with (
         serving(path) as session,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as client,
@@ -72,12 +73,17 @@ def race_on_parquet(folder: Path, rows: int) -> bool:
                 raise Failure(f"db-mcp gave {our_row}, and DuckDB {their_row}")
             ours.append(our_time)
             theirs.append(their_time)
-        ratio = statistics.median(a / b for a, b in zip(ours[1:], theirs[1:], strict=True))
-        print(
-            f"Parquet, {path.stat().st_size / 1e6:,.0f} MB: db-mcp {statistics.median(ours[1:]):.3f} s in "
-            f"{session.peak_memory():.0f} MiB, DuckDB's client {statistics.median(theirs[1:]):.3f} s; "
-            f"{ratio:.2f}x, {'within' if ratio <= MARGIN else 'MISSES'} {MARGIN}x\n"
-        )
+        client.communicate()
+        their_processor = processor_seconds() - before
+        memory = session.peak_memory()
+    our_processor = processor_seconds() - before - their_processor
+    ratio = statistics.median(a / b for a, b in zip(ours[1:], theirs[1:], strict=True))
+    print(
+        f"Parquet, {path.stat().st_size / 1e6:,.0f} MB: db-mcp {statistics.median(ours[1:]):.3f} s in "
+        f"{memory:.0f} MiB, DuckDB's client {statistics.median(theirs[1:]):.3f} s; {ratio:.2f}x, "
+        f"{'within' if ratio <= MARGIN else 'MISSES'} {MARGIN}x. "
+        f"Processor time in all: {our_processor:.1f} s and {their_processor:.1f} s.\n"
+    )
     path.unlink()
     return ratio <= MARGIN
 

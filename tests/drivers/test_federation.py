@@ -253,6 +253,10 @@ TYPES["mariadb"] = TYPES["mysql"]
 TYPES["clickhouse"] = TYPES["chdb"][:1]
 
 
+# DuckDB writes a HUGEINT to Parquet as a DOUBLE.
+TYPES["files"] = [case for case in TYPES["duckdb"] if case[0] != "HUGEINT"]
+
+
 def test_values_arrive_exact(server, serve, pets):
     cases = TYPES[server.suite]
     if server.engine == "mongodb":

@@ -74,7 +74,7 @@ SAVED = {
     "empty row": (CLEAN + ",,,,\n", "Line 5: blank"),
     "header again": (CLEAN.replace("2,10115", HEAD + "2,10115"), "Line 3: the header again"),
     "total": (CLEAN + "Total,,,1249.24,\n", "Line 5: left out as a total"),
-    "footer": (CLEAN + ",,Total,1249.24,\n\nPrinted by the till\n", "Lines 5, 7: left out"),
+    "footer": (CLEAN + ",,Total sales,1249.24,\n\nPrinted by the till\n", "Lines 5, 7: left out"),
 }
 
 
@@ -155,7 +155,8 @@ def test_odd_shapes_lose_no_row(shelf, content, columns, rows):
 @pytest.mark.parametrize(
     ("content", "warning"),
     [
-        ("k,n\na,1\nSubtotal,1\nb,2\n", "Line 3: labelled as a total"),
+        ("k,n\na,1\nSubtotal,1\nb,2\n", "Line 3: it looks like a total"),
+        ("k,n\na,1\nb,2\nc,4\n,7\n", "Line 5: it looks like a total"),
         ('k,n\n"a,1\nb",2\nc,3\n', "Line 2: a quoted field seems to hold whole rows"),
     ],
 )

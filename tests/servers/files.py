@@ -8,7 +8,7 @@ from typing import Any
 from servers.duckdb import DuckdbDatabase, DuckdbServer
 from servers.server import Database, Server, scratch_folder
 
-EXTENSIONS = {"secrets": "parquet", "pet_names": "jsonl"}
+EXTENSIONS = {"pets": "csv", "owners": "tsv", "OrderLine": "csv", "many_rows": "csv", "pet_names": "jsonl"}
 
 
 class Folder(Database):
@@ -24,7 +24,7 @@ class Folder(Database):
             file.unlink()
         for (name,) in self.origin.execute("SHOW TABLES"):
             self.origin.execute(
-                f"COPY (FROM \"{name}\") TO '{self.path / name}.{EXTENSIONS.get(name, 'csv')}'"
+                f"COPY (FROM \"{name}\") TO '{self.path / name}.{EXTENSIONS.get(name, 'parquet')}'"
             )
         return rows
 

@@ -85,7 +85,7 @@ void ColumnSurvey::Example::keepFirst(std::string_view value, std::size_t at) {
 }
 
 void ColumnSurvey::add(Cell cell, std::size_t line, const Options& options) {
-  constexpr std::size_t enoughToBeExpected = 2;
+  constexpr std::size_t sample = 50;
   std::string_view written = cell.text;
   cell.text = trimmed(written);
   plain_ &= cell.text.size() == written.size() || (values_ > 0 && !typed());
@@ -93,6 +93,10 @@ void ColumnSurvey::add(Cell cell, std::size_t line, const Options& options) {
     return;
 
   guarded_ |= isGuarded(cell);
+  if (sampled_ < sample) {
+    ++sampled_;
+    typedInSample_ += isTyped(cell) ? 1 : 0;
+  }
   if (values_ > 0 && !typed())
     return;
   if (isMarker(cell.text, options)) {
@@ -106,7 +110,7 @@ void ColumnSurvey::add(Cell cell, std::size_t line, const Options& options) {
     numbers_.fill({.possible = false});
   if (isMoment() && !addMoment(cell, line))
     orders_.fill(false);
-  if (!typed() && values_ > enoughToBeExpected)
+  if (!typed())
     firstText_ = line;
 }
 
@@ -284,9 +288,9 @@ Conversion ColumnSurvey::decide(Column& column, const Input& input, const Habits
   }
   if (column.type.empty()) {
     column.type = "VARCHAR";
-    if (firstText_ != 0)
-      column.comment = fmt::format("Text, since the value on {} is of another kind than those above it.",
-                                   input.placeOf(firstText_));
+    if (firstText_ != 0 && 2 * typedInSample_ > sampled_)
+      column.comment =
+          fmt::format("Text, and sorted as text, because of the value on {}.", input.placeOf(firstText_));
     return {.trims = habits.padded, .plain = !guarded_ && !habits.padded && !input.options.nulls};
   }
   if (!markers_.empty())

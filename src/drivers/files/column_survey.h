@@ -76,7 +76,9 @@ private:
 
   std::size_t values_ = 0;
   std::set<std::string, std::less<>> markers_; ///< Such as N/A: null, unless the column is text.
-  std::size_t firstText_ = 0;                  ///< The line on which a column that had a type lost it.
+  std::size_t firstText_ = 0;                  ///< The line that left text as the only type.
+  std::size_t sampled_ = 0;
+  std::size_t typedInSample_ = 0;
   bool plain_ = true;
   bool guarded_ = false; ///< A value is written ="007".
 

@@ -64,7 +64,7 @@ public:
           field->add(member, line, options);
     } else if (!text_) {
       // JSON has no dates, so a string may be one. Any other string is text, whatever it looks like.
-      text_ = node.kind == Kind::String && !readMoment(node.text).value_or(Moment()).iso;
+      text_ = node.kind == Kind::String && !readMoment(node.text);
       scalars_.add(cellOf(node), line, options);
     }
   }

@@ -182,10 +182,23 @@ private:
 
   /// A company may be called Total, so the label is not enough.
   bool isTotal(const Record& record) const {
+    std::vector<std::string_view> label = split(record[filledCells(record).front()].text, ' ');
+    if (std::ranges::any_of(label, namesTotal) && addsUp(record, 1))
+      return true;
     return isLabelledTotal(record) && std::ranges::any_of(filledCells(record), [&](std::size_t i) {
              return i < columns_.size() &&
                     (columns_[i].addsUpTo(record[i]) || record[i].kind == Cell::Kind::Missing ||
                      (columns_[i].typed() && !isTyped(record[i])));
+           });
+  }
+
+  /// Whether all of its numbers are the sums of their columns, and it has no other cell but a label.
+  bool addsUp(const Record& record, std::size_t labels) const {
+    constexpr std::size_t fewestTerms = 3;
+    std::vector<std::size_t> filled = filledCells(record);
+    return released_ >= fewestTerms && filled.size() > labels &&
+           std::ranges::all_of(filled | std::views::drop(labels), [&](std::size_t i) {
+             return i < columns_.size() && columns_[i].addsUpTo(record[i]);
            });
   }
 
@@ -215,8 +228,10 @@ private:
       }
       while (released_ + 1 < end)
         release();
-      if (released_ < end && isTotal(held(released_)))
+      if (const Record& last = held(released_); released_ < end && isTotal(last))
         --end;
+      else if (released_ < end && last[0].text.empty() && addsUp(last, 0))
+        totals_.add(last.line);
     }
     while (released_ < end)
       release();
@@ -240,7 +255,7 @@ private:
     short_.report(table.notes, input_, "too few fields; the rest are NULL");
     if (!input_.options.footer)
       totals_.report(table.warnings, input_,
-                     "labelled as a total but kept, so sums may count values twice (option: footer)");
+                     "it looks like a total but was kept, so sums may count values twice (option: footer)");
     swallowing_.report(table.warnings, input_, "a quoted field seems to hold whole rows (option: quote)");
     missing_.report(table.warnings, input_, "an error, or a formula with no saved result, was read as NULL");
   }

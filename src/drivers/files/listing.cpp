@@ -5,6 +5,7 @@
 #include "config/file_names.h"
 
 #include <fnmatch.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <map>
@@ -99,7 +100,7 @@ std::vector<Listed> listFiles(const fs::path& location) {
   std::vector<Listed> files;
   for (const fs::path& path : paths)
     if (std::optional<FileStamp> stamp = stampOf(path))
-      files.push_back({.path = path, .stamp = *stamp});
+      files.push_back({.path = path, .stamp = ::access(path.c_str(), R_OK) == 0 ? *stamp : FileStamp{}});
   giveNames(files, root);
   return files;
 }

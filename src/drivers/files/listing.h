@@ -10,7 +10,7 @@ namespace dbmcp::files {
 struct Listed {
   fs::path path;
   std::string name; ///< Of its table. No two are the same, in any letter case.
-  FileStamp stamp;
+  FileStamp stamp;  ///< Zero while we may not read it, so that a change of permissions is one too.
 };
 
 /// `location` is a file, a folder or a glob. Hidden files, and links that lead out of the folder, are left
