@@ -1,7 +1,6 @@
-"""Measures how often get_context finds what a question needs, and how fast."""
+"""Holds get_context to its targets: the recall that `db-mcp eval` measures, and its time and memory."""
 
 import json
-import re
 import sqlite3
 import statistics
 import subprocess
@@ -34,16 +33,15 @@ class Figure:
         return self.value >= self.target if self.unit == "%" else self.value < self.target
 
 
+def run(state: Path, *arguments: str | Path) -> bytes:
+    command = [PROGRAMS / "db-mcp", *arguments]
+    environment = {"MCP_STATE_DIR": str(state)}
+    return subprocess.run(command, env=environment, cwd=state.parent, check=True, capture_output=True).stdout
+
+
 def index(files: list[Path], state: Path) -> float:
     start = time.perf_counter()
-    environment = {"MCP_STATE_DIR": str(state)}
-    subprocess.run(
-        [PROGRAMS / "db-mcp", "index", *files],
-        env=environment,
-        cwd=state.parent,
-        check=True,
-        capture_output=True,
-    )
+    run(state, "index", *files)
     return time.perf_counter() - start
 
 
@@ -51,51 +49,37 @@ def serve(files: list[Path], state: Path) -> StdioSession:
     return StdioSession(Launch([PROGRAMS / "db-mcp", "server", *files], {"MCP_STATE_DIR": str(state)}))
 
 
-def ask(session: StdioSession, question: Json, milliseconds: list[float]) -> Json:
-    start = time.perf_counter()
-    reply = session.call(tool("get_context", question=question["question"]))
-    milliseconds.append(1000 * (time.perf_counter() - start))
-    result = result_of(reply)
-    if result.get("isError") or len(text_of(result)) > 8000:
-        raise Failure(f"{question['question']}: {one_line(text_of(result))}")
-    context: Json = json.loads(text_of(result))
-    return context
-
-
-def missing(question: Json, context: Json) -> list[str]:
-    """A column counts only in a table that the question needs."""
-    found = {
-        table["name"].lower(): table["columns"]
-        for table in context["tables"][:10]
-        if table["database"].lower() == question["db"].lower() and table["name"].lower() in question["tables"]
-    }
-    names = (re.match(r'"([^"]+)"|\S+', column) for columns in found.values() for column in columns)
-    columns = {(name[1] or name[0]).lower() for name in names if name}
-    return sorted(set(question["tables"]) - set(found)) or sorted(
-        set(question.get("columns") or []) - columns
-    )
+def time_calls(
+    title: str, files: list[Path], state: Path, questions: list[Json], target: float
+) -> Iterator[Figure]:
+    milliseconds: list[float] = []
+    with serve(files, state) as session:
+        for question in questions:
+            start = time.perf_counter()
+            reply = session.call(tool("get_context", question=question["question"]))
+            milliseconds.append(1000 * (time.perf_counter() - start))
+            result = result_of(reply)
+            if result.get("isError") or len(text_of(result)) > 8000:
+                raise Failure(f"{question['question']}: {one_line(text_of(result))}")
+        yield Figure(f"Median call on {title}", statistics.median(milliseconds), "ms", target)
+        yield Figure(f"Peak memory on {title}", session.peak_memory(), "MiB", 150)
 
 
 def recall(folder: Path, questions: list[Json], list_misses: bool) -> Iterator[Figure]:
     files = sorted(folder.glob("*.sqlite"))
     state = folder / "state"
     yield Figure(f"Indexing {folder.name}/", index(files, state), "s", 10)
-    milliseconds: list[float] = []
-    counted: dict[str, list[bool]] = {}
-    with serve(files, state) as session:
-        for question in questions:
-            lacking = missing(question, ask(session, question, milliseconds))
-            counted.setdefault(question["set"], []).append(not lacking)
-            if lacking and list_misses:
-                print(
-                    f"- {question['set']} {question['db']} lacks {lacking}: {one_line(question['question'])}"
-                )
-        for name, outcomes in counted.items():
-            yield Figure(
-                f"Recall on {name} ({len(outcomes):,})", 100 * statistics.mean(outcomes), "%", TARGETS[name]
-            )
-        yield Figure(f"Median call on {folder.name}/", statistics.median(milliseconds), "ms", 5)
-        yield Figure(f"Peak memory on {folder.name}/", session.peak_memory(), "MiB", 150)
+    sets = ",".join({question["set"] for question in questions})
+    options = ["--questions", "../questions.jsonl", "--databases", ".", "--set", sets, "--format", "json"]
+    measured = json.loads(run(state, "eval", "--recall", "--misses", *options))
+    if measured["left_out"]:
+        raise Failure(f"{measured['left_out']} questions could not be measured")
+    if list_misses:
+        print(*(f"- {one_line(miss)}" for miss in measured["misses"]), sep="\n")
+    for name, counts in measured["recall"].items():
+        share = 100 * counts["found"] / counts["questions"]
+        yield Figure(f"Recall on {name} ({counts['questions']:,})", share, "%", TARGETS[name])
+    yield from time_calls(f"{folder.name}/", files, state, questions, 5)
 
 
 def make_large(pack: Path) -> Path:
@@ -129,12 +113,7 @@ def make_large(pack: Path) -> Path:
 def large(pack: Path, questions: list[Json]) -> Iterator[Figure]:
     files = [make_large(pack)]
     index(files, pack / "state")
-    milliseconds: list[float] = []
-    with serve(files, pack / "state") as session:
-        for question in questions[::20]:
-            ask(session, question, milliseconds)
-        yield Figure(f"Median call on {LARGE_TABLES:,} tables", statistics.median(milliseconds), "ms", 25)
-        yield Figure(f"Peak memory on {LARGE_TABLES:,} tables", session.peak_memory(), "MiB", 150)
+    yield from time_calls(f"{LARGE_TABLES:,} tables", files, pack / "state", questions[::20], 25)
 
 
 def report(archive: Path, keys: list[str], list_misses: bool) -> bool:

@@ -49,16 +49,19 @@ void openBrowser(const std::string& url) {
 Connection::Connection(const Settings& settings, Console& console, const std::stop_token& stop)
     : settings_(settings), console_(console) {
   signedIn(stop, [&](const std::stop_token& limited) {
-    open(limited);
-    for (mcp::ListedTool& tool : client_.value().listTools(limited))
+    for (mcp::ListedTool& tool : connected(limited)->listTools(limited))
       tools_.push_back(
           {{std::move(tool.name), std::move(tool.description), std::move(tool.inputSchema)}, tool.readOnly});
   });
 }
 
-void Connection::open(const std::stop_token& stop) {
-  client_ = settings_.transport == "http" ? connectOrStart(stop)
-                                          : mcp::Client::spawn(serverCommand(settings_), stop);
+std::shared_ptr<mcp::Client> Connection::connected(const std::stop_token& stop) {
+  std::scoped_lock lock(mutex_);
+  if (!client_)
+    client_ = std::make_shared<mcp::Client>(settings_.transport == "http"
+                                                ? connectOrStart(stop)
+                                                : mcp::Client::spawn(serverCommand(settings_), stop));
+  return client_;
 }
 
 mcp::Client Connection::connectOrStart(const std::stop_token& stop) {
@@ -113,11 +116,8 @@ json::object Connection::allTables(json::object arguments, const std::stop_token
 agent::ToolResult Connection::send(std::string_view name, const json::object& arguments, json::object meta,
                                    const std::stop_token& stop) {
   mcp::ToolResult result;
-  std::scoped_lock lock(mutex_);
   signedIn(stop, [&](const std::stop_token& limited) {
-    if (!client_)
-      open(limited);
-    result = client_.value().callTool(name, arguments, {.meta = std::move(meta), .stop = limited});
+    result = connected(limited)->callTool(name, arguments, {.meta = std::move(meta), .stop = limited});
   });
   return {std::move(result.text), result.isError};
 }
@@ -135,6 +135,7 @@ void Connection::signedIn(const std::stop_token& stop,
     } catch (const mcp::Unauthorized& refusal) {
       if (!settings_.authToken.empty())
         throw;
+      std::scoped_lock lock(mutex_);
       client_.reset();
       auth::OAuthClient oauth(settings_, urlOf(settings_));
       if (!renewed && auth::asksForNewToken(refusal.challenge())) {
@@ -157,8 +158,10 @@ void Connection::patiently(const std::stop_token& stop,
   try {
     work(limited.get_token());
   } catch (const Error& error) {
-    if (error.failure() == Failure::Disconnected || error.failure() == Failure::Unavailable)
+    if (error.failure() == Failure::Disconnected || error.failure() == Failure::Unavailable) {
+      std::scoped_lock lock(mutex_);
       client_.reset();
+    }
     if (error.failure() != Failure::Cancelled || stop.stop_requested())
       throw;
     throw Error(Failure::Timeout,

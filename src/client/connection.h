@@ -1,6 +1,6 @@
 // The server that the client talks to: a child on stdio, or one on HTTP, which is started if none listens.
 //
-// One thread at a time may use it. A server that it started ends with it.
+// Several threads may call at once. A server that it started ends with it.
 #pragma once
 
 #include "agent/tools.h"
@@ -26,7 +26,7 @@ public:
   json::object allTables(json::object arguments, const std::stop_token& stop);
 
 private:
-  void open(const std::stop_token& stop);
+  std::shared_ptr<mcp::Client> connected(const std::stop_token& stop);
   mcp::Client connectOrStart(const std::stop_token& stop);
   agent::ToolResult send(std::string_view name, const json::object& arguments, json::object meta,
                          const std::stop_token& stop);
@@ -37,11 +37,11 @@ private:
 
   const Settings& settings_;
   Console& console_;
-  std::mutex mutex_;
   AlarmClock clock_;
+  std::mutex mutex_; ///< For the three below, and for signing in.
   std::string token_;
   std::optional<Process> httpServer_;
-  std::optional<mcp::Client> client_; ///< Empty after the server was lost; the next call opens another.
+  std::shared_ptr<mcp::Client> client_; ///< Empty after the server was lost; the next call opens another.
   std::vector<agent::Tool> tools_;
 };
 

@@ -71,7 +71,6 @@ Anatomy::Anatomy(std::string_view statement, const sql::Dialect& dialect) {
   for (const sql::Token& token : lexed.tokens)
     if (token.isName() || token.kind == sql::Token::Kind::String)
       words.insert(lower(token.value()));
-  starred = !lexed.outline.stars.empty();
 
   std::unique_ptr<sql::Query> query = sql::parse(lexed.tokens, dialect);
   constant = false;

@@ -15,7 +15,6 @@ struct Anatomy {
   std::set<std::string> tables;
   std::set<std::string> columns;
   std::set<std::string> words; ///< Every name and string in it.
-  bool starred = false;
   /// Nothing that it selects comes from a table.
   bool constant = true;
   bool ordered = false;

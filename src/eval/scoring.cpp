@@ -1,6 +1,6 @@
 #include "eval/scoring.h"
 
-#include "base/text.h"
+#include "sql/lexer.h"
 
 #include <algorithm>
 #include <numeric>
@@ -12,9 +12,13 @@ constexpr std::string_view isConstant = "its result does not come from the data"
 
 Anatomy anatomyOf(const Stage& stage, const json::object& arguments) {
   if (auto collection = stringAt(arguments, "collection")) {
-    Anatomy anatomy("", sql::dialectOf(sql::Language::DuckDB));
+    // Read with MySQL's quotes, JSON's keys and values are strings.
+    const sql::Dialect& dialect = sql::dialectOf(sql::Language::MySQL);
+    std::string request = toJson(arguments);
+    Anatomy anatomy("", dialect);
     anatomy.tables = {lower(*collection)};
-    anatomy.starred = true;
+    for (const sql::Token& token : sql::Tokens(request, dialect))
+      anatomy.words.insert(lower(replaceAll(token.value(), "$", "")));
     anatomy.constant = false;
     return anatomy;
   }
@@ -48,12 +52,7 @@ std::string_view faultOf(const Attempt& attempt, const Attempt& gold, std::optio
   if (!holds(attempt.rows, gold.rows, {}))
     return "its rows differ";
   if (gold.rows.isVacuous() && !(std::ranges::includes(ours.tables, gold.anatomy.tables) &&
-                                 std::ranges::all_of(gold.anatomy.columns, [&](const std::string& column) {
-                                   // A star stands in for what is selected, and cannot for all that a gold
-                                   // names.
-                                   return ours.words.contains(column) ||
-                                          (ours.starred && !ours.columns.empty());
-                                 })))
+                                 std::ranges::includes(ours.words, gold.anatomy.columns)))
     return "it finds nothing, as the gold does, but in other tables or columns";
   if (!ordered.value_or(gold.anatomy.ordered))
     return {};

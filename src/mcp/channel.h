@@ -1,4 +1,5 @@
-// The client's side of the two transports. One thread at a time may use a Channel.
+// The client's side of the two transports. Once the handshake is done, several threads may use a Channel at
+// once.
 #pragma once
 
 #include "base/process.h"

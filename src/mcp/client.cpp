@@ -3,6 +3,8 @@
 #include "mcp/channel.h"
 #include "version.h"
 
+#include <atomic>
+
 namespace dbmcp::mcp {
 namespace {
 
@@ -158,7 +160,7 @@ json::object Client::request(std::string_view method, json::object params, const
 }
 
 json::object Client::exchange(std::string_view method, json::object params, const CallOptions& options) {
-  std::int64_t id = ++lastId_;
+  std::int64_t id = ++std::atomic_ref(lastId_);
   json::object requestMeta = options.meta;
   if (options.onProgress)
     requestMeta["progressToken"] = id;
@@ -177,7 +179,7 @@ json::object Client::exchange(std::string_view method, json::object params, cons
     const json::value* receivedId = received.if_contains("id");
     std::optional<std::string_view> asked = stringAt(received, "method");
     if (!asked) {
-      // An error with no id is for a message that the server could not read, and only one is outstanding.
+      // An error with no id is for a message that the server could not read, and is taken to be for this one.
       if (receivedId && !receivedId->is_null() && *receivedId != id)
         return false;
       response = std::move(received);

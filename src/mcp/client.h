@@ -1,6 +1,6 @@
 // An MCP client for every revision, over a server that it spawns or one that it reaches by HTTP.
 //
-// Every method blocks, and one thread at a time may call them. They throw Error: Unavailable (nothing
+// Every method blocks, and several threads may call them at once. They throw Error: Unavailable (nothing
 // listens, or the program cannot start), Refused (a wrong token, or the rate limit), Disconnected (the server
 // went away), Cancelled, or Invalid (the server answered with a protocol error, whose text is the message).
 #pragma once

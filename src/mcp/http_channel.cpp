@@ -49,7 +49,7 @@ public:
       return !answered;
     };
 
-    net::HttpResponse response = send(requests_, message, revision, stop, read);
+    net::HttpResponse response = send(message, revision, stop, read);
     if (!response.ok())
       throwRefusal(response);
     if (auto session = response.header(header::session); session && !revision)
@@ -59,7 +59,7 @@ public:
   }
 
   void post(const json::object& message, const Revision* revision) override {
-    if (net::HttpResponse response = send(posts_, message, revision, {}, {}); !response.ok())
+    if (net::HttpResponse response = send(message, revision, {}, {}); !response.ok())
       throwRefusal(response);
   }
 
@@ -85,9 +85,23 @@ private:
     return headers;
   }
 
-  net::HttpResponse send(net::HttpClient& client, const json::object& message, const Revision* revision,
-                         const std::stop_token& stop, const net::HttpClient::BodyReader& reader) const {
+  net::HttpClient idleClient() {
+    std::scoped_lock lock(mutex_);
+    if (idle_.empty())
+      return {};
+    net::HttpClient client = std::move(idle_.back());
+    idle_.pop_back();
+    return client;
+  }
+
+  net::HttpResponse send(const json::object& message, const Revision* revision, const std::stop_token& stop,
+                         const net::HttpClient::BodyReader& reader) {
     std::string body = toJson(message);
+    net::HttpClient client = idleClient();
+    AtExit keep([&] {
+      std::scoped_lock lock(mutex_);
+      idle_.push_back(std::move(client));
+    });
     try {
       return client.send({.method = "POST",
                           .url = url_,
@@ -119,8 +133,8 @@ private:
   std::string url_;
   std::string token_;
   std::string session_;
-  net::HttpClient requests_;
-  net::HttpClient posts_; ///< A second client, since the first may be in the middle of a stream.
+  std::mutex mutex_;
+  std::vector<net::HttpClient> idle_; ///< Each exchange takes one, with its connection.
 };
 
 } // namespace

@@ -2,6 +2,9 @@
 #include "base/line_reader.h"
 #include "mcp/channel.h"
 
+#include <condition_variable>
+#include <deque>
+
 namespace dbmcp::mcp {
 namespace {
 
@@ -16,16 +19,25 @@ public:
 
   void request(const json::object& message, const Revision* revision, const Receiver& receive,
                const std::stop_token& stop) override {
+    std::int64_t id = message.at("id").as_int64();
+    std::unique_lock lock(mutex_);
+    inboxes_[id];
+    lock.unlock();
+    AtExit leave([&] {
+      lock.lock();
+      inboxes_.erase(id);
+    });
     post(message, revision);
-    for (;;) {
-      json::value received = parseJson(nextLine(stop), "The server's output");
-      if (received.is_object() && receive(received.get_object()))
+    for (;;)
+      if (json::object received = nextFor(id, stop); receive(received))
         return;
-    }
   }
 
   void post(const json::object& message, const Revision*) override {
-    if (!server_.write(toJson(message) + '\n'))
+    std::unique_lock lock(serverMutex_);
+    bool written = server_.write(toJson(message) + '\n');
+    lock.unlock();
+    if (!written)
       throw serverHasGone();
   }
 
@@ -34,11 +46,48 @@ public:
 private:
   static constexpr std::chrono::seconds exitPatience{1};
 
+  static Error cancelled() { return {Failure::Cancelled, "The request was cancelled."}; }
+
+  /// The requests take turns at reading. A response, or progress, goes to the inbox of the one that it is
+  /// for.
+  json::object nextFor(std::int64_t id, const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    std::deque<json::object>& inbox = inboxes_.at(id);
+    for (;;) {
+      if (!turn_.wait(lock, stop, [&] { return !inbox.empty() || !reading_; }))
+        throw cancelled();
+      if (!inbox.empty())
+        break;
+      json::value received = readWithout(lock, stop);
+      if (json::object* message = received.if_object()) {
+        auto addressee = message->contains("method")
+                             ? integerAt(objectOrEmpty(*message, "params"), "progressToken")
+                             : integerAt(*message, "id");
+        auto found = inboxes_.find(addressee.value_or(id));
+        (found == inboxes_.end() ? inbox : found->second).push_back(std::move(*message));
+      }
+    }
+    json::object next = std::move(inbox.front());
+    inbox.pop_front();
+    return next;
+  }
+
+  json::value readWithout(std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {
+    reading_ = true;
+    lock.unlock();
+    AtExit passOn([&] {
+      lock.lock();
+      reading_ = false;
+      turn_.notify_all();
+    });
+    return parseJson(nextLine(stop), "The server's output");
+  }
+
   std::string_view nextLine(const std::stop_token& stop) {
     std::optional<LineReader::Line> line;
     while (!(line = output_.take())) {
       if (stop.stop_possible() && !waitToRead(server_.output(), stop))
-        throw Error(Failure::Cancelled, "The request was cancelled.");
+        throw cancelled();
       if (!output_.receive())
         throw serverHasGone();
     }
@@ -49,13 +98,20 @@ private:
   }
 
   Error serverHasGone() {
+    std::scoped_lock lock(serverMutex_);
     if (std::optional<int> status = server_.wait(exitPatience))
       return {Failure::Disconnected, "The server exited with status {}.", *status};
     return {Failure::Disconnected, "The server closed its end of the connection."};
   }
 
+  std::mutex serverMutex_;
   Process server_;
   LineReader output_{server_.output(), maxReplyBytes};
+
+  std::mutex mutex_; ///< For those below.
+  std::condition_variable_any turn_;
+  bool reading_ = false;
+  std::map<std::int64_t, std::deque<json::object>> inboxes_;
 };
 
 } // namespace
