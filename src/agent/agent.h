@@ -46,11 +46,8 @@ public:
   llm::Tokens spent() const { return spent_; }
 
 private:
-  class Inquiry;
-
   llm::Conversation begin(std::string_view extraRule, const Roster& roster, std::string_view briefing) const;
   std::string listOf(const Roster& roster) const;
-  std::size_t contextBytes() const;
 
   llm::Model& model_;
   Tools& tools_;

@@ -26,7 +26,10 @@ std::string wholeSchema(const Question& question, Tools& tools, const std::stop_
   json::object arguments;
   if (!question.source.empty())
     arguments["database"] = question.source;
-  json::object description = tools.fetch("describe_dataset", arguments, stop);
+  ToolResult result = tools.call("describe_dataset", arguments, stop);
+  if (result.isError)
+    return "Unavailable: " + result.text;
+  json::object description = objectIn(result);
   auto prompt = stringAt(description, "prompt");
   return prompt ? std::string(trim(*prompt)) : join(pluck(description, "datasets", "prompt"), "\n");
 }
@@ -60,7 +63,7 @@ bool Briefing::keepNews(json::object& context) {
 std::string Briefing::open(const Question& question, std::size_t maxBytes, Tools& tools,
                            const std::stop_token& stop) {
   told_.clear();
-  // mcp-data's server has only this.
+  // mcp-data's server has only the whole schema, as has the baseline of an evaluation.
   if (!tools.has("get_context"))
     return enclose("database", cutTo(wholeSchema(question, tools, stop), maxBytes, lookUp));
   ToolResult result = contextFor(question, tools, stop);

@@ -226,7 +226,13 @@ def test_a_small_model_that_guesses_is_told_once_to_look(ask, llama, tmp_path):
         llama("Nine.", "SELECT count(*) FROM pets", "Five.", "Hello.", "Hello again."), input="Pets?\nHi\n"
     )
     assert done.stdout.startswith("Five.") and done.stdout.endswith("Hello again.\n")
-    assert "You ran no query" in llama_report(tmp_path)["requests"][1]["said"][-1]
+    assert "No query has succeeded" in llama_report(tmp_path)["requests"][1]["said"][-1]
+
+
+def test_a_small_model_gets_only_the_query_tool_and_its_inventions_are_marked(ask, llama, tmp_path):
+    done = ask(llama("SELECT nothing FROM pets", "Nine.", "Nine."))
+    assert done.stdout.startswith("Nine.\nWarning: Every query failed")
+    assert llama_report(tmp_path)["requests"][0]["tools"] == ["run_sql"]
 
 
 def test_a_model_without_tools_is_asked_for_sql_blocks(ask, llama, tmp_path):
@@ -243,4 +249,4 @@ def test_a_conversation_that_outgrows_the_context_starts_again(ask, llama, tmp_p
     done = ask(llama("SELECT 1", "One. " * 900, "SELECT 2", "Two.", context=2048), input="First?\nSecond?\n")
     assert "grown too long" in done.stderr
     (said,) = llama_report(tmp_path)["requests"][2]["said"]
-    assert "Question: First?\nQuery: SELECT 1" in said and said.endswith("Second?")
+    assert "user: First?\nassistant: Query: SELECT 1" in said and said.endswith("Second?")

@@ -10,6 +10,7 @@ from support import harness
 FILES = {
     "db-mcp.yaml",
     "corrections.json",
+    "eval/questions.yaml",
     "shop.sqlite",
     "yield_curves.duckdb",
     "semantics/shop.yaml",
