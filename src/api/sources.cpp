@@ -125,7 +125,7 @@ std::string readingOptions(std::string_view sent) {
 Error forUploader(const Error& error, const fs::path& folder) {
   std::string message = replaceAll(error.what(), folder.native() + '/', "");
   if (std::size_t advice = message.rfind(": put it under `options:`"); advice != std::string::npos)
-    message.replace(advice, std::string::npos, ": upload the file again with it.");
+    message.erase(advice).append(": upload the file again with it.");
   return {error.failure() == Failure::Unavailable ? Failure::Invalid : error.failure(), "{}", message};
 }
 

@@ -188,6 +188,14 @@ def llama_report(folder):
     return report
 
 
+def test_a_server_starts_its_local_model_once(serve_http, pets, llama, tmp_path):
+    server = serve_http(pets, env=llama("Hello.", "Hello.", "Again.", "Again."))
+    replies = [server.exchange("POST", "/api/ask", {"question": "Hello?"})[2] for _ in range(2)]
+    assert [json.loads(reply)["answer"] for reply in replies] == ["Hello.", "Again."]
+    server.close()
+    assert len(llama_report(tmp_path)["requests"]) == 4
+
+
 @pytest.mark.parametrize(
     ("name", "arguments"),
     [

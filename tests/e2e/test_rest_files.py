@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 from urllib.parse import urlencode
 
 import duckdb
@@ -29,6 +30,8 @@ def files_in(api, folder):
 
 def test_a_download_is_whole_guarded_and_audited(api):
     sql = SERIES.format(30_000)
+    (abandoned := api.server.folder / "state/downloads/abandoned").mkdir(parents=True)
+    os.utime(abandoned, (0, 0))
     assert api("POST", "/api/download", {"sql": sql}).split() == [b"i"] + [
         b"%d" % i for i in range(1, 30_001)
     ]
