@@ -117,7 +117,9 @@ def replica(folder: Path, port: int, settings: Json) -> Daemon:
     home.mkdir()
     (home / "team.yaml").write_text(json.dumps(settings | {"port": port, "state_dir": "state"}))
     command: list[str | Path] = [PROGRAMS / "db-mcp", "server", "--config", home / "team.yaml"]
-    return Daemon(command, home / "log", partial(listens, port), cwd=home, env={"HOME": str(home)})
+    return Daemon(
+        command, home / "log", partial(listens, port), cwd=home, env={"HOME": str(home), "PASSWORD": PASSWORD}
+    )
 
 
 def nginx(folder: Path, ports: list[int]) -> Daemon:
@@ -128,7 +130,9 @@ def nginx(folder: Path, ports: list[int]) -> Daemon:
         f"{use}_temp_path {folder}/{use};" for use in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
     )
     (folder / "nginx.conf").write_text(text.replace("http {", "http {" + scratch))
-    alone = f"daemon off; master_process off; pid {folder}/pid;"
+    alone = f"daemon off; master_process off; pid {folder}/pid;" + (
+        " user root;" if os.geteuid() == 0 else ""
+    )
     command: list[str | Path] = [
         TOOLS / "servers/bin/nginx",
         "-e",
@@ -145,7 +149,7 @@ def team_settings(data: str, memory: str, valkey_url: str) -> Json:
     return {
         "sources": {"data": {"url": data}},
         "roles": {"reader": {"sources": ["data"], "hidden_columns": ["secret"]}},
-        "users": {"analyst": {"password": PASSWORD, "role": "reader"}},
+        "users": {"analyst": {"password": "${PASSWORD}", "role": "reader"}},
         "transport": "http",
         "auth_token": TOKEN,
         "signing_key": os.urandom(32).hex(),
