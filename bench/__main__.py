@@ -6,7 +6,7 @@ from pathlib import Path
 
 from servers.server import NotInstalled
 
-from bench import corpus, crowd, federation, files, recall, replicas, tokens
+from bench import checks, corpus, crowd, federation, files, recall, replicas, tokens
 from bench.engines import ENGINES, workbench
 from bench.race import race
 from bench.scenarios import SCENARIOS, Effort
@@ -30,8 +30,8 @@ def check_corpus(arguments: list[str]) -> bool:
     chosen = options.parse_args(arguments)
     if not chosen.folder.is_dir():
         options.error(f"{chosen.folder.resolve()} is not a folder")
-    checks = [check for check in corpus.CHECKS if check.engine in chosen.engine and check.key in chosen.only]
-    return corpus.report(chosen.folder.resolve(), checks)
+    wanted = [check for check in corpus.CHECKS if check.engine in chosen.engine and check.key in chosen.only]
+    return corpus.report(chosen.folder.resolve(), wanted)
 
 
 def measure_context(arguments: list[str]) -> bool:
@@ -47,6 +47,15 @@ def measure_context(arguments: list[str]) -> bool:
     if not archive.is_file():
         options.error(f"{archive} is missing")
     return recall.report(archive, chosen.only, chosen.misses)
+
+
+def time_checks(arguments: list[str]) -> bool:
+    options = argparse.ArgumentParser("./dev bench checks", description=checks.__doc__)
+    options.add_argument("folder", type=Path, help="holds text-to-sql.tar.xz; see docs/warnings.md")
+    archive = options.parse_args(arguments).folder.resolve() / "text-to-sql.tar.xz"
+    if not archive.is_file():
+        options.error(f"{archive} is missing")
+    return checks.report(archive)
 
 
 def time_tokens(arguments: list[str]) -> bool:
@@ -105,7 +114,7 @@ def time_servers(arguments: list[str]) -> bool:
     options = parser(
         "./dev bench",
         "Times db-mcp beside other servers."
-        " See also the --help of ./dev bench corpus, context, files, joins, chinook and tokens.",
+        " See also the --help of ./dev bench corpus, context, checks, files, joins, chinook and tokens.",
         list(ENGINES),
         [scenario.key for scenario in SCENARIOS],
     )
@@ -127,6 +136,7 @@ if __name__ == "__main__":
     commands = {
         "corpus": check_corpus,
         "context": measure_context,
+        "checks": time_checks,
         "files": time_files,
         "tokens": time_tokens,
         "crowd": time_crowd,

@@ -33,6 +33,7 @@ constexpr auto checks = std::to_array<Check>({
     {"integer_division", integerDivision},
     {"stored_as_text", storedAsText, false},
     {"unreadable_date", unreadableDate, false},
+    {"partial_date", partialDate, false},
     {"last_day_dropped", lastDayDropped},
     {"ungrouped_column", ungroupedColumn},
     {"many_rows_as_one", manyRowsAsOne, false},
@@ -67,17 +68,6 @@ bool isRepeatable(const sql::Statement& statement, std::span<const Select* const
          });
 }
 
-/// A schema of a second ago will do, unless it lacks a table that may be newer.
-std::shared_ptr<const SchemaView> schemaFor(const Checker::Run& run, const sql::Statement& statement) {
-  std::shared_ptr<const SchemaView> schema = run.source.lastSchema(1s);
-  auto isMissing = [&](const sql::TableReference& table) {
-    return table.kind == sql::TableReference::Kind::Table && schema->catalog().matching(table.name).empty();
-  };
-  if (schema && std::ranges::none_of(statement.outline.tables, isMissing))
-    return schema;
-  return run.source.schema({.caller = run.call.caller, .stop = run.call.stop});
-}
-
 } // namespace
 
 Checker::Checker(const Sources& sources, const Knowledge& knowledge)
@@ -102,18 +92,40 @@ bool Checker::mayReadStaleTable(const Run& run, const sql::Statement& statement)
   if (run.corrected || !run.source.settings().dbt.empty())
     return true;
   // Looking at the profile's file for every call would be a twentieth of a small one's cost.
-  std::atomic<Clock::time_point>& unmarkedUntil = perSource_.at(&run.source).unmarkedUntil;
-  if (run.started < unmarkedUntil.load())
+  std::atomic<Clock::time_point>& bareUntil = perSource_.at(&run.source).bareUntil;
+  if (run.started < bareUntil.load())
     return false;
   std::shared_ptr<const Profile> profile = knowledge_.profiles.at(&run.source).current().profile;
   if (!profile) {
-    unmarkedUntil = run.started + 1ms;
+    bareUntil = run.started + 1ms;
     return false;
   }
   return std::ranges::any_of(profile->tables, [&](const Profile::Table& table) {
     std::string_view name = std::string_view(table.name).substr(table.name.rfind('.') + 1);
     return containsWord(statement.text, name) && marksStale(table.description, name);
   });
+}
+
+/// One that is a little old will do, unless it lacks a table that may be newer. Asking for it again takes a
+/// hundredth of the time at most.
+std::shared_ptr<const SchemaView> Checker::schemaFor(const Run& run, const sql::Statement& statement) {
+  PerSource& state = perSource_.at(&run.source);
+  std::shared_ptr<const SchemaView> schema =
+      run.source.lastSchema(std::clamp<Clock::duration>(100 * state.schemaTook.load(), 1s, 1min));
+  auto isMissing = [&](const sql::TableReference& table) {
+    return table.kind == sql::TableReference::Kind::Table && table.name.size() == 1 &&
+           schema->catalog().matching(table.name).empty();
+  };
+  if (schema && std::ranges::none_of(statement.outline.tables, isMissing))
+    return schema;
+  if (Clock::time_point start = Clock::now(); start >= state.unreadableUntil.load()) {
+    schema = nullptr;
+    attempt([&] { schema = run.source.schema({.caller = run.call.caller, .stop = run.call.stop}); });
+    state.schemaTook = Clock::now() - start;
+    if (!schema && !run.call.stop.stop_requested())
+      state.unreadableUntil = Clock::now() + 20 * state.schemaTook.load();
+  }
+  return schema;
 }
 
 void Checker::inquire(const Run& run, const sql::Statement& statement, ResultEncoder& result) {
@@ -124,6 +136,8 @@ void Checker::inquire(const Run& run, const sql::Statement& statement, ResultEnc
   if (speaksSql && !query)
     return;
   std::shared_ptr<const SchemaView> schema = schemaFor(run, statement);
+  if (!schema)
+    return;
   std::vector<const Select*> selects;
   if (query)
     selects = sql::resolve(*query, schema->catalog(), schema->dialect());

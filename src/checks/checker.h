@@ -38,10 +38,13 @@ public:
 private:
   struct PerSource {
     ProbeMemory probes;
-    std::atomic<Clock::time_point> unmarkedUntil; ///< Its profile was seen to mark no table as stale.
+    std::atomic<Clock::time_point> bareUntil; ///< It was seen to have no profile.
+    std::atomic<Clock::duration> schemaTook;
+    std::atomic<Clock::time_point> unreadableUntil; ///< Its schema could not be read.
   };
 
   bool mayReadStaleTable(const Run& run, const sql::Statement& statement);
+  std::shared_ptr<const SchemaView> schemaFor(const Run& run, const sql::Statement& statement);
   void inquire(const Run& run, const sql::Statement& statement, ResultEncoder& result);
 
   const Settings& settings_;

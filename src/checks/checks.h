@@ -1,5 +1,5 @@
 // The checks. Each looks at one SELECT, asks the data what it must, and warns; checker.cpp lists their codes.
-// One that throws, because a probe failed or ran out of time, has only that to say which it said before.
+// One throws if a probe fails or runs out of time, and is then given up.
 #pragma once
 
 #include "checks/inquiry.h"
@@ -22,6 +22,7 @@ void countedCondition(Inquiry& inquiry, const Select& select);
 void ungroupedColumn(Inquiry& inquiry, const Select& select);
 void storedAsText(Inquiry& inquiry, const Select& select);
 void unreadableDate(Inquiry& inquiry, const Select& select);
+void partialDate(Inquiry& inquiry, const Select& select);
 void lastDayDropped(Inquiry& inquiry, const Select& select);
 void andOr(Inquiry& inquiry, const Select& select);
 void outerColumn(Inquiry& inquiry, const Select& select);

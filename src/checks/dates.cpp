@@ -33,7 +33,71 @@ bool startsOnAFirst(const Terms& conditions, const Expression& column) {
   });
 }
 
+bool mayHoldDateText(const Inquiry& inquiry, const Expression& column) {
+  Type type = inquiry.typeOf(column);
+  return type == Type::Text ||
+         (inquiry.language() == sql::Language::SQLite && (type == Type::Date || type == Type::Timestamp));
+}
+
+/// Whether one of the first values of a column is text like the pattern.
+bool hasTextLike(Inquiry& inquiry, const Expression& column, std::string_view pattern) {
+  const Origin& origin = column.origins[0];
+  return inquiry.finds(fmt::format(
+      "SELECT 1 FROM (SELECT {0} FROM {1} WHERE {0} IS NOT NULL LIMIT 100) AS probed WHERE {0} LIKE '{2}'",
+      inquiry.spelling(*origin.column), inquiry.spelling(*origin.table), pattern));
+}
+
+bool mayHaveTimes(Inquiry& inquiry, const Expression& column) {
+  return mayHoldDateText(inquiry, column) ? hasTextLike(inquiry, column, "____-__-___%")
+                                          : inquiry.typeOf(column) != Type::Date;
+}
+
+/// `2024` or `'2024-03'`
+bool isPeriod(const Expression& literal) {
+  std::string_view text = literal.word;
+  return (literal.kind == Kind::String || literal.kind == Kind::Number) && text.size() >= 4 &&
+         parseNumber<unsigned>(text.substr(0, 4)) >= 1000U &&
+         (text.size() == 4 || (text.size() == 7 && text[4] == '-'));
+}
+
 } // namespace
+
+void partialDate(Inquiry& inquiry, const Select& select) {
+  for (const Expression* node : find(select, [](const Expression& e) {
+         return e.isAny("< <= > >= between -") && e.operands.size() > 1;
+       })) {
+    const Expression& column = node->operands[0];
+    const Expression& other = node->operands.back();
+    if (!mayHoldDateText(inquiry, column))
+      continue;
+    if (node->is("-")) {
+      if (mayHoldDateText(inquiry, other) && hasTextLike(inquiry, column, "____-__-__%") &&
+          hasTextLike(inquiry, other, "____-__-__%"))
+        inquiry.warn("{} subtracts dates that are stored as text, and so only their years. Use {}.",
+                     shown(*node),
+                     inquiry.language() == sql::Language::SQLite ? "julianday() on each" : "datediff()");
+      continue;
+    }
+    if (!isPeriod(other))
+      continue;
+    // SQLite makes a number of a year beside a DATE column, and puts all text after all numbers.
+    bool constant = other.word.size() == 4 && inquiry.typeOf(column) != Type::Text;
+    bool asText = other.kind == Kind::String || inquiry.language() == sql::Language::SQLite;
+    if (constant && hasTextLike(inquiry, column, "____-__-__%"))
+      inquiry.warn("{} compares dates with a number, and in SQLite every date is the greater. Write the "
+                   "bound as a whole date, 'YYYY-MM-DD'.",
+                   shown(*node));
+    else if (!constant && asText && node->isAny("<= > between") &&
+             hasTextLike(inquiry, column, "____-__-__%") &&
+             inquiry.finds(fmt::format("SELECT 1 FROM {} WHERE {} LIKE {}",
+                                       inquiry.spelling(*column.origins[0].table),
+                                       inquiry.spelling(*column.origins[0].column),
+                                       sql::quoteString(other.word + "-%", inquiry.dialect()))))
+      inquiry.warn(
+          "In {}, the dates within {} count as after it. Write the bound as a whole date, 'YYYY-MM-DD'.",
+          shown(*node), other.word);
+  }
+}
 
 void lastDayDropped(Inquiry& inquiry, const Select& select) {
   const Terms filters = filtersOf(select);
@@ -46,8 +110,8 @@ void lastDayDropped(Inquiry& inquiry, const Select& select) {
       continue;
     year_month_day next = std::chrono::sys_days(*last) + std::chrono::days(1);
     bool wholeDay = range->is("<");
-    bool hasNoTimes = inquiry.typeOf(column) == Type::Date && inquiry.language() != sql::Language::SQLite;
-    if (wholeDay ? next.day() != std::chrono::day(1) || !startsOnAFirst(filters, column) : hasNoTimes)
+    if (wholeDay ? next.day() != std::chrono::day(1) || !startsOnAFirst(filters, column)
+                 : !mayHaveTimes(inquiry, column))
       continue;
     std::string bound = replaceAll(end.text, spelt(*last), spelt(next));
     Probe probe(select);

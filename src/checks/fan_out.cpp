@@ -10,7 +10,7 @@ namespace {
 
 using Relations = std::set<const Relation*>;
 
-constexpr std::size_t fewestListed = 4;
+constexpr std::size_t fewestListed = 5;
 constexpr std::size_t mostCompared = 500;
 
 /// What tells the relation's rows apart in the probe: its key, or else a number that the probe's FROM is

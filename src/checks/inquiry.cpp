@@ -22,6 +22,20 @@ Inquiry::Inquiry(const Setup& setup)
     : setup_(setup), call_{.caller = setup.run.call.caller, .stop = setup.run.call.stop},
       deadline_(Clock::now() + setup.allowance), room_(setup.settings.maxBytes / 3) {}
 
+std::optional<json::value> Inquiry::firstValueOf(const Select& select, const Expression& expression) const {
+  const std::vector<sql::Output>& outputs = select.query->outputs;
+  auto output = std::ranges::find_if(outputs, [&](const sql::Output& candidate) {
+    if (candidate.expression)
+      return equalsIgnoringCase(candidate.expression->text, expression.text);
+    return select.relations.size() == 1 && !expression.origins.empty() &&
+           candidate.origins == expression.origins;
+  });
+  if (!givesResult(select) || output == outputs.end() || outputs.size() != result().columns().size() ||
+      result().row(0).empty())
+    return std::nullopt;
+  return parseJson(result().row(0), "The row").at(static_cast<std::size_t>(output - outputs.begin()));
+}
+
 const Meanings& Inquiry::meanings() {
   const Source* source = &setup_.run.source;
   if (!meanings_)

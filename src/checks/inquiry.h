@@ -43,6 +43,9 @@ public:
     return isOutermost(select) && select.query->selects.size() == 1;
   }
 
+  /// What the result's first row has for an expression of the SELECT, if it is there to see.
+  std::optional<json::value> firstValueOf(const Select& select, const Expression& expression) const;
+
   const Meanings& meanings();
   /// The corrections that this caller may see, and that name the table.
   std::vector<Correction> correctionsOn(const Table& table) const;

@@ -62,6 +62,23 @@ bool hasSeveralRows(Inquiry& inquiry, const Select& select, const Group& group) 
   return inquiry.ask(probe.text() + " LIMIT 2").size() == 2;
 }
 
+/// As `SELECT count(DISTINCT a.id), max(b.day) FROM a, b` does.
+bool ignoresRepeats(const Select& select) {
+  return aggregates(select) && select.groupBy.empty() && !select.where &&
+         find(select, [](const Expression& e) {
+           return isAggregate(e) && !e.distinct && !e.calls("min max");
+         }).empty();
+}
+
+bool isKnownToStandAlone(const Inquiry& inquiry, const Select& select) {
+  return select.query->selects.size() == 1 && !select.correlated &&
+         std::ranges::all_of(inquiry.selects(), [](const Select* any) {
+           return find(*any,
+                       [](const Expression& e) { return e.kind == Kind::Name && !e.relation && !e.meaning; })
+               .empty();
+         });
+}
+
 /// Each declared reference of a table, column by column.
 std::vector<std::pair<Origin, Origin>> linksOf(Inquiry& inquiry, const Table& table) {
   std::vector<std::pair<Origin, Origin>> links;
@@ -196,7 +213,15 @@ void check(Inquiry& inquiry, const Pairing& pairing) {
 } // namespace
 
 void missingJoin(Inquiry& inquiry, const Select& select) {
-  if (select.relations.size() < 2)
+  for (const Expression* exists : find(select, [](const Expression& e) {
+         return e.calls("exists") && e.operands.size() == 1 && e.operands[0].query;
+       }))
+    if (const Select& inner = exists->operands[0].query->selects[0];
+        !select.relations.empty() && !inner.relations.empty() && isKnownToStandAlone(inquiry, inner))
+      inquiry.warn("No condition ties the subquery of EXISTS to {}, so it gives the same answer for every "
+                   "row. Compare a column of {} with one of the outer query.",
+                   shown(select.relations[0]), shown(inner.relations[0]));
+  if (select.relations.size() < 2 || ignoresRepeats(select))
     return;
   std::vector<Group> groups = groupsOf(select);
   if (groups.size() > 1)

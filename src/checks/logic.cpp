@@ -68,11 +68,10 @@ void outerColumn(Inquiry& inquiry, const Select& select) {
        })) {
     const Select& inner = in->operands[1].query->selects[0];
     const Expression& item = inner.items[0].expression;
-    if (isSameColumn(item, in->operands[0]) && !inner.relations.empty())
-      inquiry.warn(
-          "In the subquery of IN, {} is the outer query's own column and not one of {}, so it is compared "
-          "with itself. Select the matching column of {}.",
-          shown(item), shown(inner.relations[0]), shown(inner.relations[0]));
+    if (item.relation && item.relation->select == &select && !inner.relations.empty())
+      inquiry.warn("In the subquery of IN, {0} is a column of the outer query and not of {1}, so the row is "
+                   "compared with itself. Select the matching column of {1}.",
+                   shown(item), shown(inner.relations[0]));
   }
 }
 

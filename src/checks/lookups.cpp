@@ -60,6 +60,8 @@ bool isAllNull(const ResultEncoder& result) {
 }
 
 bool isPlainLookup(const sql::Statement& statement, const ResultEncoder& result) {
+  if (statement.outline.tables.empty() && statement.dialect->language != sql::Language::MongoDB)
+    return !statement.text.contains('/');
   if (isBlank(result) || isAllNull(result))
     return false;
   return statement.dialect->language == sql::Language::MongoDB ? isPlainFind(statement.text)

@@ -33,8 +33,11 @@ std::optional<Date> dateIn(std::string_view text) {
       date.parts.at(place) = parseNumber<int>(piece).value_or(0);
     }
   }
+  bool shortYear = date.named && piece.size() == 2 && isDigit(piece[0]);
+  if (shortYear)
+    date.parts[2] += date.parts[2] < 69 ? 2000 : 1900;
   auto [first, second, year] = date.parts;
-  bool plausible = piece.size() == 4 && year >= 1000 && std::min(first, second) >= 1 &&
+  bool plausible = (piece.size() == 4 || shortYear) && year >= 1000 && std::min(first, second) >= 1 &&
                    std::min(first, second) <= 12 && std::max(first, second) <= 31;
   return plausible ? std::optional(date) : std::nullopt;
 }

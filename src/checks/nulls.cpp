@@ -115,15 +115,16 @@ void nullsFirst(Inquiry& inquiry, const Select& select) {
   bool comeFirst = descending ? language == Language::PostgreSQL
                               : language == Language::SQLite || language == Language::MySQL;
   if (!comeFirst || placesNulls || key.text.empty() || !mayBeNull(meant(key), select) ||
-      (inquiry.givesResult(select) && meant(key).relation && !inquiry.result().row(0).contains("null") &&
-       std::ranges::any_of(select.items,
-                           [&](const sql::Item& item) { return isSameColumn(item.expression, meant(key)); })))
+      (inquiry.givesResult(select) && std::cmp_less(inquiry.result().rowCount(), *select.limit) &&
+       !inquiry.result().lacksRows()))
+    return;
+  if (std::optional<json::value> first = inquiry.firstValueOf(select, meant(key)); first && !first->is_null())
     return;
   Probe probe(select, written(key) + " AS sorted");
   if (inquiry.finds(probe.grouped().within("1", "WHERE sorted IS NULL")) &&
       inquiry.finds(probe.within("1", "WHERE sorted IS NOT NULL")))
-    inquiry.warn("Rows in which {} is null sort first here, so LIMIT keeps those and not the {} values. Rule "
-                 "them out with IS NOT NULL.",
+    inquiry.warn("Rows in which {} is null sort first here, and take the places under LIMIT of those with "
+                 "the {} values. Rule them out with IS NOT NULL.",
                  shown(meant(key)), descending ? "highest" : "lowest");
 }
 

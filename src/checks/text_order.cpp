@@ -21,7 +21,7 @@ public:
     auto read = [&](const std::string& probe, std::size_t most) {
       std::vector<std::string> texts;
       for (const json::array& row : inquiry.ask(fmt::format("{} LIMIT {}", probe, most)))
-        texts.push_back(textOf(row.at(0)));
+        texts.push_back(row.at(0).is_string() ? textOf(row.at(0)) : "");
       whole_ = texts.size() < most;
       found_ = magnitudesOf(texts);
     };
@@ -92,6 +92,11 @@ private:
   bool whole_ = false;
 };
 
+bool standsForNothing(std::string_view text) {
+  return std::ranges::none_of(text, isLetter) ||
+         sql::Words("null none nil n/a na nan unknown missing").contains(trim(text));
+}
+
 bool isText(const Inquiry& inquiry, const Expression& column) {
   Type type = inquiry.typeOf(column);
   return type == Type::Text ||
@@ -130,12 +135,20 @@ void storedAsText(Inquiry& inquiry, const Select& select) {
     else if (adds && node.calls("sum avg total"))
       TextColumn(inquiry, select, node.operands[0], true).checkSum(node);
   });
-  for (const sql::Ordering& key : select.orderBy | std::views::take(1))
-    if (const Expression& column = meant(key.expression);
-        isText(inquiry, column) && inquiry.result().rowCount() > 0)
-      TextColumn(inquiry, select, column, true)
-          .checkOrder("ORDER BY",
-                      select.limit == 1 && !select.offset ? std::optional(key.descending) : std::nullopt);
+  if (select.orderBy.empty() || inquiry.result().rowCount() == 0 || select.query->selects.size() > 1)
+    return;
+  const sql::Ordering& key = select.orderBy[0];
+  const Expression& column = meant(key.expression);
+  if (!isText(inquiry, column))
+    return;
+  // A name at the top of the result spares the probe.
+  if (std::optional<json::value> first = inquiry.firstValueOf(select, column);
+      first && first->is_string() && !standsForNothing(first->get_string()) &&
+      std::ranges::none_of(first->get_string(), isDigit))
+    return;
+  TextColumn(inquiry, select, column, true)
+      .checkOrder("ORDER BY",
+                  select.limit == 1 && !select.offset ? std::optional(key.descending) : std::nullopt);
 }
 
 } // namespace dbmcp::checks

@@ -39,6 +39,10 @@ double distance(std::string_view wanted, std::string_view stored) {
     return 0;
   const auto [shorter, longer] =
       wanted.size() < stored.size() ? std::pair(wanted, stored) : std::pair(stored, wanted);
+  // "inactive" is no slip for "active".
+  if (longer.ends_with(shorter) && sql::Words("un in im non non- not dis de")
+                                       .contains(trim(longer.substr(0, longer.size() - shorter.size()))))
+    return 1;
   double share = static_cast<double>(shorter.size()) / static_cast<double>(longer.size());
   if ((shorter.size() > 2 && longer.contains(shorter)) || abbreviates(shorter, longer))
     return 0.3 * (1 - share);
@@ -65,9 +69,8 @@ public:
       : inquiry_(inquiry), finder_(finder), origin_(origin), value_(value) {}
 
   Advice advise(std::span<const Table* const> nearby) && {
-    bool sure = false;
-    attempt([&] { sure = fromVocabulary() || fromColumn(); });
-    if (!sure && trim(value_).size() > 1)
+    attempt([&] { advice_.sure = fromVocabulary() || fromColumn(); });
+    if (!advice_.sure && trim(value_).size() > 1)
       attempt([&] { fromOtherColumns(nearby); });
     return std::move(advice_);
   }
@@ -78,6 +81,10 @@ private:
     for (const json::value& value : values)
       texts.push_back(inquiry_.quoted(value));
     return join(texts, ", ");
+  }
+
+  bool mayHoldText(const Origin& origin) const {
+    return inquiry_.typeOf(origin) == Type::Text || origin.column->type.empty();
   }
 
   bool fromVocabulary() {
@@ -107,7 +114,7 @@ private:
     auto found = [&] { return !near.empty() && near.begin()->first.first == 0; };
     const Rows& some = finder_.values(origin_, "");
     consider(some);
-    if (some.size() == valuesRead && inquiry_.typeOf(origin_) == Type::Text)
+    if (some.size() == valuesRead && mayHoldText(origin_))
       for (std::string_view part : {std::string_view(wanted), firstCharacters(wanted, 4)})
         if (!found() && !part.empty())
           attempt([&] { consider(finder_.values(origin_, part)); });
@@ -147,8 +154,7 @@ private:
       std::vector<const Column*> columns;
       for (const Column& column : table->columns)
         if (&column != origin_.column && columns.size() < mostColumnsSearched &&
-            inquiry_.typeOf(Origin{table, &column}) == Type::Text &&
-            !catalog::namesSecret(table->name(), column.name))
+            mayHoldText({table, &column}) && !catalog::namesSecret(table->name(), column.name))
           columns.push_back(&column);
       if (columns.empty())
         continue;

@@ -26,6 +26,7 @@ public:
 struct Advice {
   std::string text;     ///< Sentences, each after a space. It may be empty.
   bool pointed = false; ///< It names what was probably meant, and not only what there is.
+  bool sure = false;    ///< That is the same value under another spelling.
 };
 
 /// `nearby` are the other tables of the query. A probe that fails only shortens the advice.

@@ -130,6 +130,9 @@ void check(Inquiry& inquiry, const Select& select, const Comparison& comparison)
   // To rule out what is not there is only caution, unless something like it is.
   if (comparison.excludes() && !advice.pointed)
     return;
+  // Likewise a table of translations may cover more than there is.
+  if (comparison.whole->kind == Kind::Case && comparison.whole->operands.size() > 5 && !advice.sure)
+    return;
   std::string column = inquiry.spelling(origin);
   inquiry.warn(
       "No row has {} {} {}{}.{}", wrapped ? fmt::format("{}({})", comparison.subject->word, column) : column,

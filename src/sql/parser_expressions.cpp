@@ -229,6 +229,8 @@ Expression Parser::named() {
     result.kind = Kind::Star;
     while (peek().isAny("exclude replace rename apply") ||
            (peek().is("except") && dialect_.language == Language::ClickHouse)) {
+      if (peek().isAny("replace rename apply"))
+        result.word = lower(peek().text);
       ++at_;
       skip();
     }

@@ -27,6 +27,15 @@ void rename(std::vector<Output>& outputs, const std::vector<std::string>& names)
     output.name = name;
 }
 
+/// A column that any arm computes holds more than is stored, and so has no origin.
+void unite(Output& output, const Output& other) {
+  output.expression = nullptr;
+  if (output.origins.empty() || other.origins.empty())
+    output.origins.clear();
+  else
+    output.origins.append_range(other.origins | std::views::take(mostOrigins - output.origins.size()));
+}
+
 class Resolver {
 public:
   Resolver(const Catalog& catalog, const Dialect& dialect) : catalog_(catalog), dialect_(dialect) {}
@@ -55,10 +64,8 @@ private:
     for (Select& arm : query.selects) {
       arm.query = &query;
       std::vector<Output> own = select(arm, outer);
-      for (auto [output, other] : std::views::zip(outputs, own)) {
-        output.origins.append_range(other.origins | std::views::take(mostOrigins - output.origins.size()));
-        output.expression = nullptr;
-      }
+      for (std::size_t i = 0; i < outputs.size(); ++i)
+        unite(outputs[i], i < own.size() ? own[i] : Output());
       if (&arm == &query.selects.front())
         outputs = std::move(own);
     }
@@ -89,7 +96,7 @@ private:
     for (const auto& [item, name] : select.items)
       if (item.kind == Kind::Star) {
         for (const Relation& relation : select.relations)
-          if (afford(0) && (item.name.empty() || relation.isCalled(item.name.back())))
+          if (afford(0) && item.word.empty() && (item.name.empty() || relation.isCalled(item.name.back())))
             outputs.append_range(outputsOf(relation));
       } else {
         outputs.push_back(
@@ -177,6 +184,8 @@ private:
   }
 
   void name(Expression& node, const Scope& innermost) {
+    if (dialect_.language == Language::ClickHouse && alias(node, *innermost.select))
+      return;
     bool allKnown = true;
     for (const Scope* scope = &innermost; scope && allKnown; scope = scope->outer) {
       if (bindIn(node, *scope)) {

@@ -27,7 +27,7 @@ struct Origin {
 struct Expression {
   enum class Kind : std::uint8_t {
     Name,
-    Star,   ///< `name` is its qualifier.
+    Star,   ///< `name` is its qualifier, and `word` is set if it changes its columns, as REPLACE does.
     String, ///< `word` is its value.
     Number, ///< `word` is its digits and sign.
     Null,

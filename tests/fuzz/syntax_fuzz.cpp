@@ -1,0 +1,30 @@
+// Any tokens, in any SQL dialect, are parsed and resolved without a fault, and every part of the tree is
+// written within the text.
+#include "base/error.h"
+#include "sql/syntax.h"
+
+#include <cstdlib>
+#include <utility>
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name for it.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  using namespace dbmcp;
+  static const Catalog catalog({{.path = {"s", "t"}, .columns = {{"a"}, {"b"}}}}, {{"s"}});
+  const std::string text = "SELECT " + std::string(data, size);
+  for (int language = 0; language < std::to_underlying(sql::Language::MongoDB); ++language) {
+    const sql::Dialect& dialect = sql::dialectOf(static_cast<sql::Language>(language));
+    std::unique_ptr<sql::Query> query;
+    try {
+      query = sql::parse(sql::Tokens(text, dialect), dialect);
+    } catch (const Error&) {
+      continue;
+    }
+    if (query)
+      for (const sql::Select* select : sql::resolve(*query, catalog, dialect))
+        sql::walk(*select, [&](const sql::Expression& node) {
+          if (!text.contains(node.text))
+            std::abort();
+        });
+  }
+  return 0;
+}
