@@ -97,8 +97,8 @@ private:
       std::vector<llm::ToolCall> calls = callsIn(reply);
       if (calls.empty() && holdBack(reply))
         continue;
-      if (calls.empty() &&
-          !(std::exchange(needsReminder, false) && answer_.evidence.empty() && answer_.turns + 2 <= maxTurns))
+      bool guessed = answer_.evidence.empty() && answer_.turns + 2 <= maxTurns;
+      if (calls.empty() && (!guessed || !std::exchange(needsReminder, false)))
         return textOf(reply);
       if (answer_.turns >= maxTurns)
         throw Error(Failure::Query,

@@ -68,6 +68,13 @@ struct Key {
       throw Error(Failure::Invalid, "Its `trap_sql` gives the right answer.");
   }
 
+  std::size_t mostRows() const {
+    std::size_t most = trap ? trap->rows.cells.size() : 0;
+    for (const Attempt& gold : golds)
+      most = std::max(most, gold.rows.cells.size());
+    return most;
+  }
+
   std::string_view faultIn(const Attempt& attempt) const {
     std::string_view fault = golds.empty() ? faultOf(attempt, question) : "";
     for (const Attempt& gold : golds)
@@ -210,7 +217,9 @@ private:
   void score(Outcome& outcome, const agent::Step& step, const Key& key, Stage& stage) const {
     outcome.transcript["generated_sql"] = step.query();
     try {
-      const Attempt attempt(stage, step.tool, step.arguments);
+      json::object arguments = step.arguments;
+      arguments["max_rows"] = key.mostRows() + 1; // Enough to tell, and a runaway join is never held whole.
+      const Attempt attempt(stage, step.tool, arguments);
       std::string_view fault = key.faultIn(attempt);
       outcome.right = fault.empty();
       outcome.fell = !outcome.right && key.trap && faultOf(attempt, *key.trap, false).empty();

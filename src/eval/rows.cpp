@@ -21,7 +21,7 @@ bool spellsNumber(std::string_view text) {
   return !text.empty() && isDigit(text.front()) && isDigit(text.back()) &&
          std::ranges::count(text, '.') <= 1 &&
          std::ranges::all_of(text, [](char c) { return isDigit(c) || c == '.'; }) &&
-         !(text.size() > 1 && text[0] == '0' && text[1] != '.');
+         (text.size() == 1 || text[0] != '0' || text[1] == '.');
 }
 
 std::string plainDigits(double number) {

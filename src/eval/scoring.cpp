@@ -28,19 +28,14 @@ Anatomy anatomyOf(const Stage& stage, const json::object& arguments) {
   return anatomy.tables.empty() ? Anatomy(text, sql::dialectOf(sql::Language::SQLite)) : anatomy;
 }
 
-json::object uncapped(json::object arguments) {
-  arguments.erase("max_rows");
-  return arguments;
-}
-
 } // namespace
 
 json::object argumentsFor(std::string_view sql, std::string_view source) {
   return source.empty() ? json::object{{"sql", sql}} : json::object{{"sql", sql}, {"database", source}};
 }
 
-Attempt::Attempt(Stage& stage, std::string_view tool, json::object arguments)
-    : anatomy(anatomyOf(stage, arguments)), rows(stage.whole(tool, uncapped(std::move(arguments)))) {}
+Attempt::Attempt(Stage& stage, std::string_view tool, const json::object& arguments)
+    : anatomy(anatomyOf(stage, arguments)), rows(stage.whole(tool, arguments)) {}
 
 Attempt::Attempt(Stage& stage, std::string_view sql, std::string_view source)
     : Attempt(stage, "run_sql", argumentsFor(sql, source)) {}

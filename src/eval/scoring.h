@@ -14,7 +14,7 @@ json::object argumentsFor(std::string_view sql, std::string_view source);
 /// A query that has been run, with all its rows.
 struct Attempt {
   /// Runs a call of run_sql or run_mongo. Throws if that fails.
-  Attempt(Stage& stage, std::string_view tool, json::object arguments);
+  Attempt(Stage& stage, std::string_view tool, const json::object& arguments);
   Attempt(Stage& stage, std::string_view sql, std::string_view source);
 
   Anatomy anatomy;

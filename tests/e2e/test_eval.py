@@ -224,7 +224,7 @@ def test_questions_without_gold_are_scored_apart(evaluate, model, tmp_path):
           question: Whose pets?
           target_features: [corrections]
           difficulty: easy
-          expected: {tables: [pets, owners], columns: [pets.kind], filters: [], join_keys: [owner_id], notes: }
+          expected: {tables: [pets, owners], columns: [pets.kind], filters: [], join_keys: [owner_id]}
           trap: Uses the view
           scoring: {correct_table: 2, correct_column: 2, avoids_trap: 3}""")
     joined = "SELECT kind FROM pets JOIN owners ON owners.id = owner_id"
