@@ -44,6 +44,7 @@ const Engine& engineNamed(std::string_view name) {
   if (const auto* found = std::ranges::find(engines, name, &Engine::name); found != engines.end())
     return *found;
   std::vector<std::string> names;
+  names.reserve(engines.size());
   for (const Engine& engine : engines)
     names.emplace_back(engine.name);
   throw Error(Failure::Invalid, "That engine cannot be added.{} These can: {}.", didYouMean(name, names),
@@ -63,6 +64,21 @@ std::string valueOf(const Parameters& parameters, const std::string& key) {
   return found == parameters.end() ? "" : found->second;
 }
 
+void setHosts(Address& address, const std::string& host, const std::string& port) {
+  if (!host.empty())
+    address.hosts = std::ranges::count(host, ':') > 1 && !host.starts_with('[') ? '[' + host + ']' : host;
+  auto fitsHost = [](char c) { return isWordCharacter(c) || std::string_view(".-:[],").contains(c); };
+  if (address.endpoints().empty() || !std::ranges::all_of(address.hosts, fitsHost) ||
+      std::ranges::contains(address.endpoints(), "", &Address::Endpoint::host))
+    throw Error(Failure::Invalid, "`host` must be a host's name or its IP address.");
+  if (!port.empty()) {
+    if (!parseNumber<std::uint16_t>(port))
+      throw Error(Failure::Invalid, "`port` must be a number up to 65535.");
+    if (!address.endpoints().back().port && address.scheme != "mongodb+srv")
+      address.hosts += ':' + port;
+  }
+}
+
 /// A whole URL, as MindsDB takes in MySQL's `url` and MongoDB's `host`, and then the parts over it.
 Address addressOf(const Parameters& parameters, const Engine& engine) {
   const std::string host = valueOf(parameters, "host");
@@ -77,19 +93,7 @@ Address addressOf(const Parameters& parameters, const Engine& engine) {
   if (address.scheme != "mongodb+srv" || engine.scheme != "mongodb")
     address.scheme = engine.scheme;
 
-  if (!host.empty() && host != url)
-    address.hosts = std::ranges::count(host, ':') > 1 && !host.starts_with('[') ? '[' + host + ']' : host;
-  auto fitsHost = [](char c) { return isWordCharacter(c) || std::string_view(".-:[],").contains(c); };
-  if (address.endpoints().empty() || !std::ranges::all_of(address.hosts, fitsHost) ||
-      std::ranges::contains(address.endpoints(), "", &Address::Endpoint::host))
-    throw Error(Failure::Invalid, "`host` must be a host's name or its IP address.");
-  if (std::string port = valueOf(parameters, "port"); !port.empty()) {
-    if (!parseNumber<std::uint16_t>(port))
-      throw Error(Failure::Invalid, "`port` must be a number up to 65535.");
-    if (!address.endpoints().back().port && address.scheme != "mongodb+srv")
-      address.hosts += ':' + port;
-  }
-
+  setHosts(address, host == url ? "" : host, valueOf(parameters, "port"));
   for (const auto& [key, value] : parameters) {
     if (value.empty())
       continue;

@@ -46,10 +46,12 @@ private:
   /// Passes `count` characters, and the spaces and comments after them.
   bool skip(std::size_t count) {
     for (rest_.remove_prefix(count); !rest_.empty();) {
-      std::string_view closer = rest_.starts_with("--") ? "\n" : rest_.starts_with("/*") ? "*/" : "";
-      if (closer.empty() && !isSpace(rest_.front()))
+      std::string_view closer = rest_.starts_with("--") ? "\n" : "*/";
+      if (isSpace(rest_.front()))
+        closer = "";
+      else if (!rest_.starts_with("--") && !rest_.starts_with("/*"))
         break;
-      std::size_t end = closer.empty() ? 1 : rest_.find(closer, 2);
+      std::size_t end = rest_.find(closer, closer.empty() ? 1 : 2);
       rest_.remove_prefix(end == std::string_view::npos ? rest_.size() : end + closer.size());
     }
     return true;

@@ -191,7 +191,7 @@ std::vector<std::string> Toolbox::tableNames(std::string_view database, const Ca
   return json::value_to<std::vector<std::string>>(result["names"]);
 }
 
-Toolbox::Sample Toolbox::sampleOf(std::string_view table, std::string_view database, const Call& call) {
+Toolbox::Sample Toolbox::sampleOf(std::string_view table, std::string_view database, const Call& call) const {
   return workspace(call.caller)
       ->invoke({{"database", database}}, call, [&](const Invocation& invocation) -> Sample {
         if (invocation.sources.all().empty())

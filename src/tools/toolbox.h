@@ -79,7 +79,7 @@ public:
     json::object arguments;
   };
   /// The call that shows a few rows of a table, its name quoted for the dialect. `database` may be empty.
-  Sample sampleOf(std::string_view table, std::string_view database, const Call& call);
+  Sample sampleOf(std::string_view table, std::string_view database, const Call& call) const;
 
   /// Makes a file that the server has stored for the caller a read-only source of their role, across
   /// restarts. It needs Right::Upload, and a file that can be read. Returns the source's name: the file's
