@@ -1,6 +1,7 @@
 #include "federation/engine.h"
 
 #include "drivers/duckdb/verdict.h"
+#include "embedded/federation.h"
 #include "federation/predicates.h"
 #include "federation/vectors.h"
 
@@ -198,9 +199,24 @@ struct Run::Callbacks {
 };
 
 Engine::Engine(const Settings& settings, AlarmClock& clock)
-    : source_(engineSettings(settings)), instance_({source_, settings, clock}, Intent::Read) {
-  instance_.attach({});
-  Session session(instance_.get());
+    : source_(engineSettings(settings)), context_{source_, settings, clock},
+      instance_(context_, Intent::Read) {
+  equip(instance_);
+}
+
+duckdb_v2_instance_handle Engine::planner() {
+  std::call_once(plannerMade_, [&] {
+    std::string disabled =
+        Session(instance_.get()).collect(embedded::federation::inessential_optimizers_sql).scalar();
+    planner_ = std::make_unique<LockedInstance>(context_, Intent::Read, disabled);
+    equip(*planner_);
+  });
+  return planner_->get();
+}
+
+void Engine::equip(LockedInstance& instance) {
+  instance.attach({});
+  Session session(instance.get());
   auto* factory = get<duckdb_v2_factory_handle>(DUCKDB(connection_get_factory), session.get());
   auto owned = make<Owned<duckdb_v2_table_function_handle, DUCKDB(table_function_destroy)>>(
       DUCKDB(table_function_create), factory);
@@ -234,12 +250,16 @@ void Misfit::widen() const {
 
 Run::Run(Engine& engine, RemoteTables& tables, const Settings& settings, const Call& call)
     : engine_(engine), tables_(tables), legs_(settings, call), session_(engine.instance_.get()) {
+  resolveNamesIn(session_);
+}
+
+void Run::resolveNamesIn(const Session& session) {
   auto scan = make<Owned<duckdb_v2_replacement_scan_handle, DUCKDB(replacement_scan_destroy)>>(
       DUCKDB(replacement_scan_create),
-      get<duckdb_v2_factory_handle>(DUCKDB(connection_get_factory), session_.get()));
-  duckdb::call(DUCKDB(replacement_scan_set_callback), scan.get(), Callbacks::resolve);
+      get<duckdb_v2_factory_handle>(DUCKDB(connection_get_factory), session.get()));
+  call(DUCKDB(replacement_scan_set_callback), scan.get(), Callbacks::resolve);
   lend(DUCKDB(replacement_scan_set_user_data), scan.get(), this);
-  duckdb::call(DUCKDB(connection_register_replacement_scan), session_.get(), scan.get());
+  call(DUCKDB(connection_register_replacement_scan), session.get(), scan.get());
 }
 
 Run::~Run() {
@@ -259,20 +279,42 @@ void Run::explaining(const std::function<void()>& work) {
   }
 }
 
+CollectedRows Run::binding(const Session& session, const std::string& statement) {
+  CollectedRows rows = session.collect(statement);
+  expected_.assign_range(std::views::keys(references_));
+  return rows;
+}
+
+Plan Run::planOf(const ApprovedQuery& query, Fetch fetch) {
+  std::string serializing = fmt::format("SELECT system.main.json_serialize_plan({}, optimize := true) || ''",
+                                        sql::quoteString(query.text(), *query.statement().dialect));
+  std::string serialized = binding(session_, serializing).scalar();
+  bool spoilt = serialized.starts_with(R"({"error":true,"error_type":"internal")");
+  if (!spoilt && (fetch == Fetch::Everything || !serialized.starts_with(R"({"error":true)")))
+    return Plan(serialized);
+  // This throws if the query itself is at fault.
+  CollectedRows explained = binding(session_, fmt::format("EXPLAIN (FORMAT JSON) {}", query.text()));
+  if (!spoilt)
+    return Plan(serialized);
+
+  for (Reference& reference : std::views::values(references_))
+    reference.offers.clear();
+  Session planner(engine_.planner());
+  resolveNamesIn(planner);
+  Plan plan(binding(planner, serializing).scalar());
+  // This plan has every column that a `*` brought in. The real one names those that it reads.
+  std::string real = explained.rows().at(0).text("explain_value");
+  plan.dropColumns([&](Plan::Column column) {
+    return !containsWord(real, references_.at(column.reference).table->columns.at(column.index).name);
+  });
+  return plan;
+}
+
 void Run::prepare(const ApprovedQuery& query, Fetch fetch) {
   statement_ = session_.parseOne(query.text());
   checkReads(session_, statement_, query);
   session_.run("BEGIN"); // So that now() is the same in the plan as in the run.
-  explaining([&] {
-    Plan plan(session_
-                  .collect(fmt::format("SELECT system.main.json_serialize_plan({}, optimize := true) || ''",
-                                       sql::quoteString(query.text(), *query.statement().dialect)))
-                  .scalar());
-    if (plan.columns.empty() && fetch == Fetch::KeysOnly) // For the error, if that is why.
-      session_.collect(fmt::format("EXPLAIN {}", query.text()));
-    expected_.assign_range(std::views::keys(references_));
-    supply(plan, references_, legs_, fetch);
-  });
+  explaining([&] { supply(planOf(query, fetch), references_, legs_, fetch); });
 }
 
 void Run::stream(RowSink& rows) {

@@ -18,8 +18,16 @@ public:
 private:
   friend class Run;
 
+  void equip(duckdb::LockedInstance& instance);
+  /// DuckDB 2.0.0 fails to serialize many plans that all its optimizers have worked on. This instance has few
+  /// of them, and runs nothing.
+  duckdb_v2_instance_handle planner();
+
   SourceSettings source_;
+  DriverContext context_;
   duckdb::LockedInstance instance_;
+  std::once_flag plannerMade_;
+  std::unique_ptr<duckdb::LockedInstance> planner_;
 
   /// The table function belongs to the instance, and finds its run by its argument.
   std::mutex mutex_;
@@ -63,6 +71,10 @@ private:
   friend class Engine;
   struct Callbacks;
 
+  void resolveNamesIn(const duckdb::Session& session);
+  /// The result of a statement that binds the query once more.
+  CollectedRows binding(const duckdb::Session& session, const std::string& statement);
+  Plan planOf(const ApprovedQuery& query, Fetch fetch);
   /// Throws what a callback did, in place of the error that DuckDB made of it.
   void explaining(const std::function<void()>& work);
 

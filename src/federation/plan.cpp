@@ -194,4 +194,14 @@ Plan::Plan(std::string_view serialized) {
   });
 }
 
+void Plan::dropColumns(const std::function<bool(Column)>& isUnused) {
+  for (auto& [reference, indexes] : columns) {
+    std::size_t first = indexes.empty() ? 0 : *indexes.begin();
+    std::erase_if(indexes, [&](std::size_t index) { return isUnused({reference, index}); });
+    if (indexes.empty())
+      indexes.insert(first);
+  }
+  std::erase_if(links, [&](const Link& link) { return isUnused(link.from) || isUnused(link.to); });
+}
+
 } // namespace dbmcp::federation

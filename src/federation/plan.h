@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <set>
 #include <string_view>
@@ -26,6 +27,9 @@ struct Plan {
 
   /// From the output of json_serialize_plan(). Empty if that is an error.
   explicit Plan(std::string_view serialized);
+
+  /// Each reference keeps at least one.
+  void dropColumns(const std::function<bool(Column)>& isUnused);
 
   std::map<std::int64_t, std::set<std::size_t>> columns; ///< By reference.
   std::vector<Link> links;

@@ -81,6 +81,7 @@ def test_names(both):
     assert "home.owners or shop.owners" in client.error("run_sql", sql="FROM home.pets, shop.toys, owners")
     assert "Did you mean toys?" in client.error("run_sql", sql="FROM home.pets, shop.tois")
     assert "Did you mean price?" in client.error("run_sql", sql="SELECT prize FROM home.pets, shop.toys")
+    assert "not with `" in client.error("run_sql", sql="SELECT 1 FROM `home`.pets, `shop`.toys")
     assert "DuckDB's dialect" in client.error("run_sql", sql="SELECT nvl2(1) FROM home.pets, shop.toys")
 
 
@@ -121,6 +122,13 @@ def test_explain_shows_columns_filters_and_keys(both):
     kept = "EXPLAIN SELECT count(p.id) FROM home.pets p RIGHT JOIN shop.sales s ON s.pet_id = p.id"
     assert "WHERE" not in requests(client, kept)["shop.sales"]
     assert "nope" in client.error("run_sql", sql="EXPLAIN SELECT nope FROM home.pets, shop.toys")
+
+
+def test_an_intricate_plan_is_pushed_down_too(both):
+    sql = """EXPLAIN WITH s AS (SELECT pet_id, max(id) AS last FROM (FROM shop.sales) GROUP BY ALL)
+        SELECT p.name, rank() OVER (ORDER BY last) FROM home.pets p JOIN s ON s.pet_id = p.id
+        WHERE p.kind = 'cat' ORDER BY 1 LIMIT 2"""
+    assert requests(both(), sql)["shop.sales"] == 'SELECT "id", "pet_id" FROM sales WHERE "pet_id" IN (2, 4)'
 
 
 def test_only_the_result_is_capped_and_a_pipe_gets_it_all(both, db_mcp, pets, shop):

@@ -24,7 +24,8 @@ void set(duckdb_v2_instance_handle instance, std::string_view name, std::string_
 
 } // namespace
 
-LockedInstance::LockedInstance(const DriverContext& context, Intent intent)
+LockedInstance::LockedInstance(const DriverContext& context, Intent intent,
+                               std::string_view disabledOptimizers)
     : path_(context.source.path),
       readOnly_(intent == Intent::Read && context.layers.readOnly && !path_.empty()),
       remote_(isMotherDuck(context.source)), environment_(make<Environment>(DUCKDB(environment_create))),
@@ -43,6 +44,8 @@ LockedInstance::LockedInstance(const DriverContext& context, Intent intent)
                   "DuckDB sources have no option '{}'. They have memory_limit, threads and timezone.", name);
     set(get(), name, value);
   }
+  if (!disabledOptimizers.empty())
+    set(get(), "disabled_optimizers", disabledOptimizers);
   if (remote_)
     attachMotherDuck(get(), context.source.address);
   if (context.layers.readOnly)

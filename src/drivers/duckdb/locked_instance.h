@@ -13,7 +13,7 @@ namespace dbmcp::duckdb {
 /// Any thread may make sessions; attach() and detach() need the instance to themselves.
 class LockedInstance {
 public:
-  LockedInstance(const DriverContext& context, Intent intent);
+  LockedInstance(const DriverContext& context, Intent intent, std::string_view disabledOptimizers = "");
 
   duckdb_v2_instance_handle get() const { return instance_.get(); }
 
