@@ -18,6 +18,10 @@ struct Filter {
 
   bool operator==(const Filter&) const = default;
 
+  /// Of a comparison with times, the whole days around it, which hold in any zone. `midnight` follows each
+  /// date.
+  Filter byDay(std::string_view midnight) const;
+
   bool isCompound() const { return test == Test::All || test == Test::Any; }
   bool isUpperBound() const { return test == Test::Less || test == Test::LessOrEqual; }
   bool isLowerBound() const { return test == Test::Greater || test == Test::GreaterOrEqual; }

@@ -101,10 +101,18 @@ public:
   explicit Walker(Plan& plan) : plan_(plan) {}
 
   Output walk(const json::object& node) {
+    std::string_view type = typeOf(node);
+    if (type == "LOGICAL_MATERIALIZED_CTE") { // It may have other readers.
+      ctes_[node.at("table_index").as_int64()] = walk(node.at("children").at(0).as_object()).fix();
+      return walk(node.at("children").at(1).as_object());
+    }
+    if (auto cte = ctes_.find(integerAt(node, "cte_index").value_or(-1));
+        type == "LOGICAL_CTE_REF" && cte != ctes_.end() &&
+        cte->second.columns.size() == listAt(node, "chunk_types").size())
+      return cte->second;
     std::vector<Output> inputs;
     for (const json::value& child : listAt(node, "children"))
       inputs.push_back(walk(child.as_object()));
-    std::string_view type = typeOf(node);
     if (type == "LOGICAL_GET")
       return scan(node);
     if (type == "LOGICAL_PROJECTION")
@@ -142,6 +150,20 @@ private:
     return projected(output, listAt(node, "projection_ids"));
   }
 
+  void link(const json::object& condition, const JoinType& type, const Output& left, const Output& right) {
+    bool nullsMatch = stringAt(condition, "comparison") == "COMPARE_NOT_DISTINCT_FROM";
+    if (!nullsMatch && stringAt(condition, "comparison") != "COMPARE_EQUAL")
+      return;
+    std::optional<Origin> ofLeft = originOf(condition.at("left").as_object(), left);
+    std::optional<Origin> ofRight = originOf(condition.at("right").as_object(), right);
+    if (!ofLeft || !ofRight)
+      return;
+    if (ofRight->prunable && !type.keepsRight)
+      plan_.links.push_back({ofLeft->column, ofRight->column, nullsMatch});
+    if (ofLeft->prunable && !type.keepsLeft)
+      plan_.links.push_back({ofRight->column, ofLeft->column, nullsMatch});
+  }
+
   Output join(const json::object& node, Output& left, Output& right) {
     std::string_view name = stringAt(node, "join_type").value_or("");
     const auto* type = std::ranges::find(joinTypes, name, &JoinType::name);
@@ -149,16 +171,8 @@ private:
       return {name == "MARK" ? projected(left, listAt(node, "left_projection_map")).columns
                              : Output().columns,
               false};
-    for (const json::value& each : listAt(node, "conditions"))
-      if (const json::object& condition = each.as_object();
-          stringAt(condition, "comparison") == "COMPARE_EQUAL") {
-        std::optional<Origin> ofLeft = originOf(condition.at("left").as_object(), left);
-        std::optional<Origin> ofRight = originOf(condition.at("right").as_object(), right);
-        if (ofLeft && ofRight && ofRight->prunable && !type->keepsRight)
-          plan_.links.push_back({ofLeft->column, ofRight->column});
-        if (ofLeft && ofRight && ofLeft->prunable && !type->keepsLeft)
-          plan_.links.push_back({ofRight->column, ofLeft->column});
-      }
+    for (const json::value& condition : listAt(node, "conditions"))
+      link(condition.as_object(), *type, left, right);
     // A row left out of one side of an outer join would bring in a row with nulls.
     if (type->keepsLeft)
       right.fix();
@@ -175,6 +189,7 @@ private:
 
   Plan& plan_;
   std::multiset<std::int64_t> scans_;
+  std::map<std::int64_t, Output> ctes_;
 };
 
 } // namespace

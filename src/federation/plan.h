@@ -23,6 +23,7 @@ struct Plan {
   struct Link {
     Column from;
     Column to;
+    bool nullsMatch; ///< Rows where it is null are needed all the same.
   };
 
   /// From the output of json_serialize_plan(). Empty if that is an error.

@@ -80,6 +80,10 @@ public:
       return compare(Test::IsNotNull, children[0], {});
     case DUCKDB_V2_EXPRESSION_TYPE_BOUND_COLUMN_REF:
       return {Test::In, columnOf(predicate), {"true"}};
+    case DUCKDB_V2_EXPRESSION_TYPE_BOUND_FUNCTION:
+      return viewOf(get<duckdb_v2_str>(DUCKDB(expression_function_get_name), predicate)) == "prefix"
+                 ? startingWith(children[0], rest)
+                 : Filter{};
     default:
       return {};
     }
@@ -97,10 +101,6 @@ private:
     if (typeOf(reference) != DUCKDB_V2_EXPRESSION_TYPE_BOUND_COLUMN_REF)
       return {};
     Filter filter{test, columnOf(reference)};
-    if (cast && !keepsValues(table_.columns.at(filter.column).type,
-                             render(DUCKDB(logical_type_to_text),
-                                    make<Type>(DUCKDB(expression_get_return_type), subject).get())))
-      return {};
     for (Expression constant : constants) {
       if (typeOf(constant) != DUCKDB_V2_EXPRESSION_TYPE_VALUE_CONSTANT)
         return {};
@@ -109,7 +109,24 @@ private:
         return {};
       filter.values.push_back(render(DUCKDB(value_to_string), value.get()));
     }
-    return filter;
+    if (!cast)
+      return filter;
+    const ColumnType& from = table_.columns.at(filter.column).type;
+    std::string to =
+        render(DUCKDB(logical_type_to_text), make<Type>(DUCKDB(expression_get_return_type), subject).get());
+    if (from.isMoment() && (to == "DATE" || to.starts_with("TIMESTAMP")))
+      return filter.byDay(from.kind == ColumnType::Kind::Instant ? "T00:00Z" : "");
+    return keepsValues(from, to) ? filter : Filter{};
+  }
+
+  /// What `LIKE 'abc%'` becomes.
+  Filter startingWith(Expression subject, std::span<const Expression> prefix) const {
+    Filter from = compare(Test::GreaterOrEqual, subject, prefix);
+    if (from.values.size() != 1 || !isWordCharacter(('.' + from.values[0]).back()))
+      return from;
+    Filter upTo{Test::Less, from.column, from.values};
+    ++upTo.values[0].back();
+    return {.parts = {from, upTo}};
   }
 
   duckdb_v2_table_function_filter_pushdown_info_handle info_;

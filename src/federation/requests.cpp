@@ -85,24 +85,6 @@ bool isComparable(std::string_view value, const Filter& filter, const RemoteColu
   }
 }
 
-/// The bounds of the whole days around a comparison, in the years that every such type has.
-Filter byDay(const Filter& filter) {
-  Filter bounds;
-  std::vector<sys_days> dates;
-  dates.reserve(filter.values.size());
-  for (const std::string& value : filter.values)
-    dates.push_back(floor<days>(parseMoment(value).value_or(Moment{}).second));
-  auto bound = [&](Test test, sys_days date) {
-    if (date >= sys_days(1971y / 1 / 1) && date <= sys_days(2105y / 1 / 1))
-      bounds.parts.push_back({test, filter.column, {fmt::format("{:%F}", date)}});
-  };
-  if (filter.test == Test::In || filter.isLowerBound())
-    bound(Test::GreaterOrEqual, std::ranges::min(dates) - days(1));
-  if (filter.test == Test::In || filter.isUpperBound())
-    bound(Test::Less, std::ranges::max(dates) + days(2));
-  return bounds;
-}
-
 bool passesAll(const Filter& filter) { return filter.test == Test::All && filter.parts.empty(); }
 
 /// The part of `filter` that the source can be told.
@@ -128,7 +110,7 @@ Filter safePart(const RemoteTable& table, const Filter& filter) {
   };
   if (column.compared == Compared::Never || !std::ranges::all_of(filter.values, comparable))
     return {};
-  return column.compared == Compared::ByDay && !filter.values.empty() ? byDay(filter) : filter;
+  return column.compared == Compared::ByDay && !filter.values.empty() ? filter.byDay("") : filter;
 }
 
 /// In UTC, if it is zoned.

@@ -118,6 +118,8 @@ private:
         continue;
       Filter keys = among(valuesOf(*other.leg, link.from.index, legs_), link.to.index,
                           reference.table->columns[link.to.index].type);
+      if (link.nullsMatch)
+        keys = {.test = Test::Any, .parts = {keys, {Test::IsNull, link.to.index}}};
       if (!narrows(*reference.table, keys))
         continue;
       reference.filter.parts.push_back(std::move(keys));

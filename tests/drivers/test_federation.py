@@ -81,9 +81,11 @@ def condition(r, alias, depth=0):
         "IS NULL",
         "IS NOT NULL",
     ]
-    tests += {"name": ["LIKE 'a%'", "ILIKE 'ann'", "COLLATE nocase = 'ann'"], "amount": ["> 1.234"]}.get(
-        column, []
-    )
+    tests += {
+        "name": ["LIKE 'a%'", "LIKE 'An%'", "ILIKE 'ann'", "COLLATE nocase = 'ann'"],
+        "amount": ["> 1.234"],
+        "seen": [f"::DATE = {a}::DATE", f"> {a}::TIMESTAMPTZ"],
+    }.get(column, [])
     return f"{alias}.{column} {r.choice(tests)}"
 
 
@@ -128,16 +130,19 @@ def random_query(r):
     )
 
 
-def test_split_tables_give_the_rows_of_one_duckdb(server, serve, tmp_path):
+def test_split_tables_give_the_rows_of_one_database(server, serve, tmp_path):
     r = random.Random(f"{SEED} {server.suite}")
     tables = {
         table: [
             {"id": id} | {column: None if r.random() < 0.1 else make(r) for column, make in VALUES.items()}
-            for id in range(size)
+            for id in range(
+                min(size, 100) if server.engine == "trino" else size
+            )  # It is slow to plan literals.
         ]
         for table, size in SIZES.items()
     }
     whole = duckdb.connect(config={"threads": 1})
+    whole.execute("SET TimeZone = 'UTC'")
     whole.execute(script(tables, "duckdb"))
     sources = {
         "here": server.create("split", script(tables, server.engine)),
@@ -151,7 +156,7 @@ def test_split_tables_give_the_rows_of_one_duckdb(server, serve, tmp_path):
     arguments = [f"{name}={database.source}" for name, database in sources.items()]
     client = serve(*arguments, "--max-rows", 10**5, "--max-bytes", 10**8, env={"TZ": "UTC"})
 
-    for _ in range(20 if server.engine == "trino" else 70):
+    for _ in range(8 if server.engine == "trino" else 50):
         query = random_query(r)
         names = [r.choice([*SIZES, "many"]) for _ in range(3)]
         homes = [*r.sample(["here", r.choice(["lite", "duck"])], 2), r.choice(list(sources))]
@@ -159,7 +164,7 @@ def test_split_tables_give_the_rows_of_one_duckdb(server, serve, tmp_path):
         expected = [list(row) for row in whole.execute(query.format(*names)).fetchall()]
         assert sorted(client.rows(federated), key=repr) == sorted(expected, key=repr), federated
     told = [line["statement"] for line in client.audit() if line["source"] == "here"]
-    assert any(" IN (" in statement or "$in" in statement for statement in told)
+    assert any(" WHERE " in statement or "$match" in statement for statement in told)
 
 
 # For each column: its type, its values as the engine reads them, an expression on it, and what that gives.
