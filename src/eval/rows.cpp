@@ -145,8 +145,9 @@ bool Rows::isVacuous() const {
 }
 
 bool holds(const Rows& answer, const Rows& gold, std::span<const std::size_t> inOrder) {
-  return answer.cells.size() == gold.cells.size() && answer.width >= gold.width &&
-         Pairing(answer, gold, inOrder).complete();
+  // Without documents, a MongoDB result has no columns.
+  return answer.cells.size() == gold.cells.size() &&
+         (gold.cells.empty() || (answer.width >= gold.width && Pairing(answer, gold, inOrder).complete()));
 }
 
 } // namespace dbmcp::eval

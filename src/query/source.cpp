@@ -6,6 +6,8 @@
 #include "query/suggestions.h"
 #include "query/supervisor.h"
 
+#include <set>
+
 namespace dbmcp {
 namespace {
 
@@ -15,6 +17,14 @@ using namespace std::chrono_literals;
 constexpr auto snapshotLife = 5min;
 constexpr auto healthLimit = 5s;
 constexpr std::size_t longestMessage = 2000;
+
+/// A source is made anew for each role, each reload and each answer of an evaluation.
+void warnOnce(const std::string& message) {
+  static std::mutex mutex;
+  static std::set<std::string> said;
+  if (std::scoped_lock lock(mutex); said.insert(message).second)
+    warn(message);
+}
 
 /// A CREATE DATABASE that comes this far, as one of several statements may, can hold a password.
 std::string_view withoutParameters(std::string_view statement) {
@@ -227,11 +237,12 @@ void Source::checkPrivileges(const std::stop_token& closing) {
   sleepFor(20ms, closing);
   try {
     if (std::vector<std::string> excess = excessPrivileges({}); !excess.empty())
-      warn(fmt::format("The account of source '{}' could write ({}). `db-mcp doctor` prints the grants for a "
-                       "read-only one.",
-                       name(), abbreviate(join(excess, ", "), 200)));
+      warnOnce(
+          fmt::format("The account of source '{}' could write ({}). `db-mcp doctor` prints the grants for a "
+                      "read-only one.",
+                      name(), abbreviate(join(excess, ", "), 200)));
   } catch (const Error& error) {
-    warn(fmt::format("The privileges of source '{}' are unknown: {}", name(), redacted(error.what())));
+    warnOnce(fmt::format("The privileges of source '{}' are unknown: {}", name(), redacted(error.what())));
   }
 }
 
