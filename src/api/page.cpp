@@ -11,10 +11,9 @@
 namespace dbmcp::api {
 namespace {
 
-/// The editor and the charts write their own styles. A style can fetch nothing that the rest forbids.
 constexpr const char* contentPolicy =
-    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
-    "font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 constexpr auto types = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"/", "text/html; charset=utf-8"},

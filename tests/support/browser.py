@@ -8,7 +8,7 @@ from servers.server import ROOT, NotInstalled
 
 from support import harness
 
-NODE_MODULES = ROOT / "web/node_modules"
+WEB = ROOT / "web"
 PHONE = {"viewport": {"width": 375, "height": 720}, "is_mobile": True, "has_touch": True}
 
 
@@ -23,9 +23,9 @@ def chromium():
 
 
 def seed(folder):
-    """Returns the arguments that serve the demo."""
+    """Returns the demo's settings file."""
     harness.run(folder, "seed", "--quiet").check_returncode()
-    return "--config", folder / "demo/db-mcp.yaml"
+    return folder / "demo/db-mcp.yaml"
 
 
 class Tab:
@@ -62,6 +62,11 @@ class Tab:
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=label).select_option(label=option)
 
+    def set_theme(self, name):
+        self.button("Appearance").click()
+        self.choose("Theme", name)
+        self.page.keyboard.press("Escape")
+
     def ask(self, question):
         self.question.fill(question)
         self.question.press("Enter")
@@ -91,7 +96,7 @@ class Tab:
         """Fails on anything that axe rates serious or critical."""
         frame = frame or self.page
         if not frame.evaluate("'axe' in window"):
-            frame.evaluate((NODE_MODULES / "axe-core/axe.min.js").read_text() + ";0")
+            frame.evaluate((WEB / "node_modules/axe-core/axe.min.js").read_text() + ";0")
         found = frame.evaluate(
             "axe.run({resultTypes: ['violations'], preload: false}).then(r => r.violations)"
         )

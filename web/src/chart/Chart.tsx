@@ -24,6 +24,8 @@ interface Props {
 
 function PanelView(props: { spec: Spec; figure: Figure; panel: Panel; palette: PaletteName }) {
   const { spec, figure, panel, palette } = props;
+  const measured =
+    spec.facet !== "values" && spec.values.length === 1 ? spec.values.map(({ name }) => name) : [];
   const canvas = useRef<HTMLDivElement>(null);
   const size = useSize(canvas);
   useEffect(() => {
@@ -31,7 +33,7 @@ function PanelView(props: { spec: Spec; figure: Figure; panel: Panel; palette: P
   }, [spec, figure, panel, palette, size]);
   return (
     <div class="panel">
-      {spec.facet && <b class="caption">{panel.title}</b>}
+      {spec.facet && <b class="caption">{[panel.title, ...measured].join(" · ")}</b>}
       <div ref={canvas} class="canvas" style={{ minHeight: `${leastHeight(spec, figure)}px` }} />
     </div>
   );

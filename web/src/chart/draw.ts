@@ -12,8 +12,7 @@ export interface LegendEntry {
 }
 
 const characterWidth = 6.4;
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 6 });
-const plain = new Intl.NumberFormat("en", { maximumSignificantDigits: 8 });
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 7 });
 const shortened = (label: string, length: number) =>
   label.length > length ? `${label.slice(0, length - 1)}…` : label;
 const longest = (labels: string[]) => Math.max(1, ...labels.map((label) => label.length));
@@ -21,7 +20,7 @@ const longest = (labels: string[]) => Math.max(1, ...labels.map((label) => label
 function numberLabel(value: number): string {
   const size = Math.abs(value);
   if (size >= 1e15 || (size > 0 && size < 1e-4)) return Number(value.toPrecision(6)).toExponential();
-  return (size >= 10_000 ? compact : plain).format(value);
+  return compact.format(value);
 }
 
 const isSideways = (spec: Spec) => spec.type === "bar" && spec.x?.kind === "text";
@@ -63,7 +62,7 @@ export function legendOf(spec: Spec, figure: Figure, palette: PaletteName): Lege
 export function leastHeight(spec: Spec, figure: Figure): number {
   const barsEach = spec.facet === "values" && !spec.split ? 1 : figure.series.length;
   if (isSideways(spec)) return 44 + (figure.categories?.length ?? 0) * Math.max(15, 5 * barsEach);
-  return spec.type === "heatmap" ? 56 + 14 * figure.series.length : 130;
+  return spec.type === "heatmap" ? 56 + 14 * figure.series.length : 112;
 }
 
 function positionScale({ spec, figure, sideways }: Scene, width: number): Plot.ScaleOptions {
@@ -84,7 +83,7 @@ function positionScale({ spec, figure, sideways }: Scene, width: number): Plot.S
   }
   const places = figure.panels.flatMap(({ points }) => points.map(({ x }) => x));
   const domain = extent(places);
-  const shared = { domain, inset: 8, ticks: Math.max(2, width / 90) };
+  const shared = { domain, inset: 8, ticks: Math.max(2, width / 80) };
   if (spec.x?.kind === "date") return { ...shared, type: "utc" };
   if (spec.x?.kind === "time") return { ...shared, type: "utc", tickFormat: "%H:%M" };
   // Whole numbers may be years, which take neither a comma nor a half.
@@ -124,7 +123,7 @@ export function drawPanel(
 ): Element {
   const sideways = isSideways(spec);
   const scene = { spec, figure, points: panel.points, range: rangeOf(spec, figure, panel), sideways };
-  const valueName = spec.values.length === 1 ? (spec.values[0]?.name ?? null) : null;
+  const valueName = spec.values.length === 1 && !spec.facet ? (spec.values[0]?.name ?? null) : null;
   const sideLabels = sideways ? figure.categories : spec.type === "heatmap" ? figure.series : null;
   const marginLeft = sideLabels
     ? Math.min(longest(sideLabels), sideLabelLength(width)) * characterWidth + 18

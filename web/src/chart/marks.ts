@@ -24,7 +24,10 @@ const tipStyle = {
 };
 const brief = (value: number) => String(Number(value.toPrecision(6)));
 const lines = (...parts: string[]) => parts.filter((part) => part).join("\n");
-const caption = (point: Point) => lines(point.xText, `${point.series}: ${point.yText}`);
+const caption =
+  ({ spec }: Scene) =>
+  (point: Point) =>
+    lines(`${spec.x?.name ?? "row"}: ${point.xText}`, `${point.series}: ${point.yText}`);
 const bySeries = (points: Point[]) => [...Map.groupBy(points, (point) => point.series)];
 
 /** Statistics are taken where they are drawn: on a log scale, of the logarithms. */
@@ -55,19 +58,28 @@ function curves(scene: Scene, filled: boolean): Plot.Markish[] {
   const points = bySeries(ordered).flatMap(([, own]) => outline(own, 3000));
   const floor = scene.spec.log ? scene.range[0] : 0;
   return [
-    filled ? Plot.areaY(points, { x: "x", y1: floor, y2: "y", fill: "series", fillOpacity: 0.18 }) : null,
-    Plot.line(points, { x: "x", y: "y", stroke: "series", strokeWidth: points.length > 1000 ? 1.2 : 2 }),
+    filled
+      ? Plot.areaY(points, { x: "x", z: "series", y1: floor, y2: "y", fill: "series", fillOpacity: 0.18 })
+      : null,
+    Plot.line(points, {
+      x: "x",
+      z: "series",
+      y: "y",
+      stroke: "series",
+      strokeWidth: points.length > 300 ? 1.2 : 2,
+    }),
     points.length <= 80 ? Plot.dot(points, { x: "x", y: "y", fill: "series", r: 2.6 }) : null,
-    tip(points, caption),
+    tip(points, caption(scene)),
   ];
 }
 
-function dots({ points: all }: Scene, fillOpacity: number): Plot.Markish[] {
+function dots(scene: Scene, fillOpacity: number): Plot.Markish[] {
+  const all = scene.points;
   const groups = bySeries(all);
   const points =
     all.length > maxDots ? groups.flatMap(([, own]) => thinned(own, maxDots / groups.length)) : all;
   const r = points.length > 500 ? 1.8 : 3.4;
-  return [Plot.dot(points, { x: "x", y: "y", fill: "series", fillOpacity, r }), tip(points, caption)];
+  return [Plot.dot(points, { x: "x", y: "y", fill: "series", fillOpacity, r }), tip(points, caption(scene))];
 }
 
 function smooth(scene: Scene): Plot.Markish[] {
@@ -75,7 +87,12 @@ function smooth(scene: Scene): Plot.Markish[] {
   const trends = bySeries(scene.points).flatMap(([series, own]) =>
     smoothed(own.map(({ x, y }) => [x, to(y)])).map(([x, y]) => ({ series, x, y: from(y) })),
   );
-  return [Plot.line(trends, { x: "x", y: "y", stroke: "series", strokeWidth: 2.4 }), dots(scene, 0.25)];
+  const [cloud, tooltip] = dots(scene, scene.points.length > 500 ? 0.12 : 0.3);
+  return [
+    cloud,
+    Plot.line(trends, { x: "x", y: "y", z: "series", stroke: "series", strokeWidth: 2.4 }),
+    tooltip,
+  ];
 }
 
 function bars(scene: Scene): Plot.Markish[] {
@@ -92,7 +109,7 @@ function bars(scene: Scene): Plot.Markish[] {
       fill: "series",
     }),
     (scene.sideways ? Plot.ruleX : Plot.ruleY)([floor], { strokeOpacity: 0.6 }),
-    Plot.tip(scene.points, pointer({ [along]: middle, [across]: "y", title: caption, ...tipStyle })),
+    Plot.tip(scene.points, pointer({ [along]: middle, [across]: "y", title: caption(scene), ...tipStyle })),
   ];
 }
 
@@ -101,26 +118,20 @@ function histogram(scene: Scene): Plot.Markish[] {
   const groups = bySeries(scene.points);
   const wanted = Math.min(Math.max(Math.sqrt(scene.points.length / groups.length) * 1.5, 8), 60);
   const binsOf = binning([to(scene.range[0]), to(scene.range[1])], wanted);
+  const heights = new Map<number, number>();
   const bins = groups.flatMap(([series, own]) =>
-    binsOf(own.map(({ y }) => to(y))).map((bin) => ({
-      series,
-      x1: from(bin.from),
-      x2: from(bin.to),
-      y: bin.count,
-    })),
+    binsOf(own.map(({ y }) => to(y))).map(({ from: start, to: end, count }) => {
+      const y1 = heights.get(start) ?? 0;
+      heights.set(start, y1 + count);
+      const [x1, x2] = [from(start), from(end)];
+      const title = lines(`${brief(x1)} to under ${brief(x2)}`, `${series}: ${counted(count, "row")}`);
+      return { series, title, x1, x2, y1, y2: y1 + count };
+    }),
   );
-  const fillOpacity = groups.length > 1 ? 0.5 : 1;
+  const corners = { x1: "x1", x2: "x2", y1: "y1", y2: "y2" };
   return [
-    Plot.rect(bins, { x1: "x1", x2: "x2", y1: () => 0, y2: "y", fill: "series", fillOpacity, insetLeft: 1 }),
-    tip(
-      bins,
-      (bin) => lines(`${brief(bin.x1)} to under ${brief(bin.x2)}`, `${bin.series}: ${counted(bin.y, "row")}`),
-      {
-        x1: "x1",
-        x2: "x2",
-        y: "y",
-      },
-    ),
+    Plot.rect(bins, { ...corners, fill: "series", insetLeft: 1 }),
+    tip(bins, ({ title }) => title, corners),
   ];
 }
 
@@ -130,8 +141,8 @@ function densities(scene: Scene): Plot.Markish[] {
     density(sortedValues(own, to), 2.5).map(([x, y]) => ({ series, x: from(x), y })),
   );
   return [
-    Plot.areaY(curve, { x: "x", y1: 0, y2: "y", fill: "series", fillOpacity: 0.15 }),
-    Plot.line(curve, { x: "x", y: "y", stroke: "series", strokeWidth: 2 }),
+    Plot.areaY(curve, { x: "x", z: "series", y1: 0, y2: "y", fill: "series", fillOpacity: 0.15 }),
+    Plot.line(curve, { x: "x", z: "series", y: "y", stroke: "series", strokeWidth: 2 }),
     tip(curve, ({ series, x, y }) => lines(`${series}: ${brief(x)}`, `density ${y.toPrecision(3)}`)),
   ];
 }
@@ -184,13 +195,14 @@ function spreads(scene: Scene, asViolins: boolean): Plot.Markish[] {
   ];
 }
 
-function heatmap({ points, figure }: Scene): Plot.Markish[] {
+function heatmap(scene: Scene): Plot.Markish[] {
+  const { points, figure } = scene;
   const x1 = ({ x }: Point) => x - 0.5;
   const x2 = ({ x }: Point) => x + 0.5;
   const inset = (figure.categories?.length ?? 0) > 80 ? 0 : 0.5;
   return [
     Plot.barX(points, { x1, x2, y: "series", fill: "y", inset }),
-    tip(points, caption, { x: "x", y: "series" }),
+    tip(points, caption(scene), { x: "x", y: "series" }),
   ];
 }
 

@@ -1,5 +1,5 @@
 // What an empty conversation shows.
-import { run } from "../query/workbench.ts";
+import { offer } from "../query/workbench.ts";
 import { may } from "../session/session.ts";
 import { examples, suggestions } from "../teach/knowledge.ts";
 import { Icon } from "../ui/Icon.tsx";
@@ -31,7 +31,7 @@ export function Examples() {
     <ul class="starters">
       {examples.value.map(({ question, sql, database }) => (
         <li key={`${database} ${question}`}>
-          <button type="button" title={sql} onClick={() => run({ text: sql.trim(), database }, question)}>
+          <button type="button" title={sql} onClick={() => offer({ text: sql.trim(), database }, question)}>
             <Icon name="play" />
             <span>{question}</span>
           </button>

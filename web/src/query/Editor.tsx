@@ -1,5 +1,5 @@
 // CodeMirror, in a shadow root: there it adopts its styles, and needs no style element for the policy to allow.
-import { acceptCompletion, autocompletion, closeBrackets } from "@codemirror/autocomplete";
+import { acceptCompletion, autocompletion, closeBrackets, insertBracket } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { Compartment } from "@codemirror/state";
@@ -36,6 +36,18 @@ const look = EditorView.theme({
   },
   ".cm-completionMatchedText": { textDecoration: "none", fontWeight: "700" },
   ".cm-completionDetail": { color: "var(--muted)", fontStyle: "normal", marginLeft: "1.5em" },
+});
+
+/** Left to type over a selection, Chromium carries its colour over in a style attribute, which the policy reports. */
+const typingOver = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { state } = view;
+    if (inputType !== "insertText" || !data || state.selection.main.empty) return false;
+    view.dispatch(
+      insertBracket(state, data) ?? state.update(state.replaceSelection(data), { userEvent: "input.type" }),
+    );
+    return true;
+  },
 });
 
 const language = new Compartment();
@@ -76,6 +88,7 @@ export function Editor({ text, sources, onChange, onRun }: Props) {
         tooltips({ position: "fixed" }),
         syntaxHighlighting(colours),
         look,
+        typingOver,
         placeholder("SELECT …"),
         EditorView.lineWrapping,
         EditorView.contentAttributes.of({ "aria-label": "Query", tabindex: "0" }),

@@ -93,7 +93,9 @@ function ResultPane() {
     <>
       {runProblem.value && (
         <div class="run-problem">
-          <Callout tone="error">{runProblem.value}</Callout>
+          <Callout tone="error">
+            {runProblem.value.replace("Give `database`", "Choose a source above")}
+          </Callout>
           {evidence && <small class="muted">Below is the earlier result.</small>}
         </div>
       )}

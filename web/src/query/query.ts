@@ -49,3 +49,18 @@ export function sourceOf({ text, database }: Query, sources: Source[]): string {
   if (qualified.length > 0) return qualified.map(({ name }) => name).join(", ");
   return database || (holders.length === 1 ? (holders[0]?.name ?? "") : "");
 }
+
+/** Without a source that its tables imply anyway, so that the next query typed is not tied to it. */
+export function loosened(query: Query, sources: Source[]): Query {
+  const loose = { ...query, database: "" };
+  const isImplied =
+    sources.every(({ health }) => health === "ok") && sourceOf(loose, sources) === query.database;
+  return isImplied ? loose : query;
+}
+
+/** With a source, if it has no FROM clause for the server to tell one by. */
+export function placed(query: Query, sources: Source[]): Query {
+  if (query.database || !/^\s*select\b/i.test(query.text) || /\bfrom\b/i.test(query.text)) return query;
+  const first = sources.find(({ health, dialect }) => health === "ok" && dialect !== "mongodb");
+  return { ...query, database: first?.name ?? "" };
+}

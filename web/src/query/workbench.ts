@@ -9,7 +9,7 @@ import { sources } from "../schema/sources.ts";
 import { draft } from "../shell/drafts.ts";
 import { go } from "../shell/navigation.ts";
 import { messageOf } from "../ui/format.ts";
-import { isMongo, type Query, queryBody, sourceOf } from "./query.ts";
+import { isMongo, loosened, placed, type Query, queryBody, sourceOf } from "./query.ts";
 
 const chosenId = signal("");
 
@@ -23,7 +23,7 @@ export function show(turn: Turn): void {
   batch(() => {
     chosenId.value = turn.id;
     runProblem.value = "";
-    draft({ ...turn.evidence?.query });
+    if (turn.evidence) draft(loosened(turn.evidence.query, sources.value ?? []));
   });
 }
 
@@ -60,12 +60,17 @@ async function execute(query: Query): Promise<Evidence | null> {
   }
 }
 
+/** Puts a ready-made query in the editor, and runs it. */
+export function offer(query: Query, question = ""): Promise<void> {
+  draft(loosened(query, sources.value ?? []));
+  go("query");
+  return run(query, question);
+}
+
 /** Runs a query as a turn of its own. `question` is what it answers, if that is known. */
 export async function run({ text, database }: Query, question = ""): Promise<void> {
   const id = currentId.value;
-  draft({ text, database });
-  go("query");
-  const evidence = await execute({ text, database });
+  const evidence = await execute(placed({ text, database }, sources.value ?? []));
   if (!evidence) return;
   const last = turns.value.at(-1);
   const repeated = last?.byHand && last.evidence?.query.text === text ? last : undefined;

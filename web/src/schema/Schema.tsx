@@ -1,7 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Source } from "../api/types.ts";
 import { previewQuery } from "../query/query.ts";
-import { run } from "../query/workbench.ts";
+import { offer } from "../query/workbench.ts";
 import { may } from "../session/session.ts";
 import { Button } from "../ui/Button.tsx";
 import { Callout } from "../ui/Callout.tsx";
@@ -55,7 +55,11 @@ function TableItem({ source, match: { table, byColumn } }: { source: Source; mat
           </>
         )}
       </details>
-      <Button icon="play" label={`Preview ${table.name}`} onClick={() => run(previewQuery(source, table))} />
+      <Button
+        icon="play"
+        label={`Preview ${table.name}`}
+        onClick={() => offer(previewQuery(source, table))}
+      />
     </li>
   );
 }

@@ -4,7 +4,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { request } from "../api/client.ts";
 import type { Source } from "../api/types.ts";
 import { previewQuery } from "../query/query.ts";
-import { run } from "../query/workbench.ts";
+import { offer } from "../query/workbench.ts";
 import { may, me } from "../session/session.ts";
 import { draft, drafts } from "../shell/drafts.ts";
 import { Button } from "../ui/Button.tsx";
@@ -25,7 +25,7 @@ async function upload(file: File, options = ""): Promise<void> {
   const source = await request<Source>("POST", `uploads?${parameters}`, file);
   await loadSources();
   toast(`${file.name} is now the source ${source.name}`);
-  if (source.tables[0]) await run(previewQuery(source, source.tables[0]));
+  if (source.tables[0]) await offer(previewQuery(source, source.tables[0]));
 }
 
 async function uploadAll(files: File[]): Promise<void> {

@@ -1,7 +1,7 @@
 // The page on which corrections and saved examples are reviewed.
 import { useEffect, useState } from "preact/hooks";
 import type { Correction, Example } from "../api/types.ts";
-import { run } from "../query/workbench.ts";
+import { offer } from "../query/workbench.ts";
 import { may } from "../session/session.ts";
 import { go } from "../shell/navigation.ts";
 import { Button } from "../ui/Button.tsx";
@@ -63,7 +63,11 @@ function ExampleItem({ example: { id, question, sql, database } }: { example: Ex
       <pre class="muted">{sql}</pre>
       <footer>
         <small class="muted spacer">{database}</small>
-        <Button icon="play" label="Run the example" onClick={() => run({ text: sql, database }, question)} />
+        <Button
+          icon="play"
+          label="Run the example"
+          onClick={() => offer({ text: sql, database }, question)}
+        />
         {may("review") && <RemoveButton noun="example" path={`examples/${encodeURIComponent(id ?? "")}`} />}
       </footer>
     </li>

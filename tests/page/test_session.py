@@ -1,0 +1,60 @@
+"""Signing in and out."""
+
+import pytest
+from playwright.sync_api import expect
+from support import harness
+from support.sign_in import post, team
+
+USERS = {"ana": {"password": "${WORD}", "role": "analyst"}, "ben": {"password": "${WORD}", "role": "auditor"}}
+
+
+def log_in(tab, name, password="correct horse"):
+    tab.page.get_by_label("Username").fill(name)
+    tab.page.get_by_label("Password").fill(password)
+    tab.button("Sign in").click()
+
+
+def test_a_token_is_asked_for_unless_the_address_has_a_good_one(serve_http, pets, new_tab):
+    tab = new_tab(serve_http(pets)).open("wrong")
+    expect(tab.page.get_by_role("alert")).to_be_visible()
+    assert tab.page.url == f"{tab.origin}/"
+    tab.page.get_by_label("Access token").fill(f" {harness.TOKEN} ")
+    tab.page.keyboard.press("Enter")
+    expect(tab.button("Preview pets")).to_be_visible()
+    tab.button("Sign out operator").click()
+    expect(tab.page.get_by_label("Access token")).to_be_focused()
+    tab.open()
+    expect(tab.page.get_by_role("dialog")).to_be_hidden()
+    expect(tab.button("Preview pets")).to_be_visible()
+
+
+@pytest.mark.usefixtures("pets")
+def test_an_ended_session_loses_nothing_and_people_are_kept_apart(serve_http, new_tab, tmp_path):
+    server = serve_http(*team(tmp_path, users=USERS), env={"WORD": "correct horse"})
+    tab = new_tab(server).open(None)
+    log_in(tab, "ana", "wrong")
+    expect(tab.page.get_by_role("alert")).to_be_visible()
+    tab.check_accessibility()
+    log_in(tab, "ana")
+    tab.button("Preview pets").click()
+    expect(tab.grid).to_be_visible()
+
+    def end_session():
+        assert post(server, "/api/logout", token=tab.page.evaluate("sessionStorage['db-mcp/token']"))[0] < 300
+        tab.editor.fill("SELECT name FROM pets -- mine")
+        tab.button("Run").click()
+        expect(tab.page.get_by_text("Your session has ended")).to_be_visible()
+
+    end_session()
+    log_in(tab, "ana")
+    expect(tab.page.get_by_role("dialog")).to_be_hidden()
+    expect(tab.editor).to_have_text("SELECT name FROM pets -- mine")
+    expect(tab.grid).to_be_visible()
+
+    end_session()
+    log_in(tab, "ben")
+    expect(tab.button("Preview owners")).to_be_visible()
+    tab.button("History").click()
+    expect(tab.editor).to_have_text("SELECT …")
+    expect(tab.page.get_by_text("FROM pets")).to_have_count(0)
+    expect(tab.grid).to_be_hidden()
