@@ -6,7 +6,7 @@ from pathlib import Path
 
 from servers.server import NotInstalled
 
-from bench import checks, corpus, crowd, federation, files, recall, replicas, tokens
+from bench import checks, corpus, crowd, federation, files, page, recall, replicas, tokens
 from bench.engines import ENGINES, workbench
 from bench.race import race
 from bench.scenarios import SCENARIOS, Effort
@@ -66,6 +66,13 @@ def time_tokens(arguments: list[str]) -> bool:
     return tokens.report(Effort(rounds=options.parse_args(arguments).rounds, seconds=0.4))
 
 
+def time_page(arguments: list[str]) -> bool:
+    argparse.ArgumentParser(
+        "./dev bench page", description="Times the page's start and its scrolling. Exits with 1 on any miss."
+    ).parse_args(arguments)
+    return page.report()
+
+
 def time_files(arguments: list[str]) -> bool:
     options = argparse.ArgumentParser(
         "./dev bench files", description="Times queries on generated files. Exits with 1 on any miss."
@@ -114,7 +121,7 @@ def time_servers(arguments: list[str]) -> bool:
     options = parser(
         "./dev bench",
         "Times db-mcp beside other servers."
-        " See also the --help of ./dev bench corpus, context, checks, files, joins, chinook and tokens.",
+        " See also the --help of ./dev bench corpus, context, checks, files, joins, chinook, page and tokens.",
         list(ENGINES),
         [scenario.key for scenario in SCENARIOS],
     )
@@ -138,6 +145,7 @@ if __name__ == "__main__":
         "context": measure_context,
         "checks": time_checks,
         "files": time_files,
+        "page": time_page,
         "tokens": time_tokens,
         "crowd": time_crowd,
         "replicas": upset_replicas,

@@ -129,6 +129,11 @@ def report(archive: Path, keys: list[str], list_misses: bool) -> bool:
                 figures += recall(folder, chosen, list_misses)
         if "large" in keys:
             figures += large(pack, questions)
+    return print_figures(figures)
+
+
+def print_figures(figures: list[Figure]) -> bool:
+    """Returns whether every target was met."""
     print("| Measure | Result | Target | |\n|---|--:|--:|---|")
     for figure in figures:
         cells = [figure.title, f"{figure.value:.1f} {figure.unit}", f"{figure.target} {figure.unit}"]

@@ -2,8 +2,9 @@ import os
 import shutil
 
 import pytest
+from servers.chromium import chromium
 from servers.server import NotInstalled
-from support.browser import Tab, chromium, seed
+from support.browser import Tab, seed
 
 
 @pytest.fixture(scope="session")
@@ -29,7 +30,7 @@ def demo(seeded, tmp_path):
 
 @pytest.fixture
 def new_tab(browser):
-    """`new_tab(SERVER)`. The test fails on a script error, a breach of the policy or a request to elsewhere."""
+    """`new_tab(SERVER)`. A script error, a breach of the policy or a request elsewhere fails the test."""
     tabs = []
 
     def start(server, **options):

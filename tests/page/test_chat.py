@@ -68,6 +68,7 @@ def test_a_warning_stands_beside_the_answer_and_the_rows(chat):
     tab = chat(query(FANNED_OUT), "A lot.", "Still a lot.")
     tab.ask("Shipping?")
     expect(tab.page.get_by_text("This may be wrong.")).to_have_count(2)
+    expect(tab.turn.locator(".markdown")).to_have_text("Still a lot.")
     for theme in ("Light", "Dark"):
         tab.set_theme(theme)
         tab.check_accessibility()
@@ -101,7 +102,8 @@ def test_a_failure_is_plain_and_loses_nothing_typed(chat):
 def test_what_a_model_writes_is_only_text(chat):
     elsewhere = "/elsewhere?secret=1"
     written = [
-        f"![picture]({elsewhere}) [link]({elsewhere}) [script](javascript:alert(1)) <a href='{elsewhere}'>a</a>",
+        f"![picture]({elsewhere}) [link]({elsewhere}) [script](javascript:alert(1))",
+        f"Inline <a href='{elsewhere}'>a</a>",
         f"<img src='{elsewhere}' onerror='alert(1)'>",
         f"<script>alert(1)</script><style>@import '{elsewhere}'</style><iframe src='{elsewhere}'></iframe>",
         f"| <b>a</b> |\n|---|\n| ![x][ref] |\n\n[ref]: {elsewhere}",
@@ -175,7 +177,7 @@ def test_it_fits_a_phone(chat):
     check_fit()
     tab.turn.get_by_text("Open").tap()
     for part in (tab.editor, tab.chart, tab.cells(2).first, tab.button("Download"), tab.button("Run")):
-        expect(part).to_be_in_viewport()
+        expect(part).to_be_in_viewport(ratio=0.99)
     tab.button("Options").tap()
     expect(tab.page.get_by_role("region", name="Options")).to_be_in_viewport(ratio=1)
     check_fit()

@@ -41,7 +41,7 @@ def test_an_ended_session_loses_nothing_and_people_are_kept_apart(serve_http, ne
 
     def end_session():
         assert post(server, "/api/logout", token=tab.page.evaluate("sessionStorage['db-mcp/token']"))[0] < 300
-        tab.editor.fill("SELECT name FROM pets -- mine")
+        tab.type_query("SELECT name FROM pets -- mine")
         tab.button("Run").click()
         expect(tab.page.get_by_text("Your session has ended")).to_be_visible()
 

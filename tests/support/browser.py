@@ -1,25 +1,14 @@
-"""Drives the page in the Chromium that is on PATH."""
+"""Drives the page as a user would."""
 
-import shutil
-from contextlib import contextmanager
-
-from playwright.sync_api import expect, sync_playwright
-from servers.server import ROOT, NotInstalled
+from playwright.sync_api import expect
+from servers.server import ROOT
 
 from support import harness
 
 WEB = ROOT / "web"
 PHONE = {"viewport": {"width": 375, "height": 720}, "is_mobile": True, "has_touch": True}
 
-
-@contextmanager
-def chromium():
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if not program:
-        raise NotInstalled("The page is tested in Chromium: put `chromium` on PATH.")
-    expect.set_options(timeout=harness.PATIENCE * 500)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+expect.set_options(timeout=harness.PATIENCE * 130)
 
 
 def seed(folder):
@@ -41,7 +30,7 @@ class Tab:
         }
         self.context = browser.new_context(**usual | options)
         self.page = self.context.new_page()
-        self.page.set_default_timeout(harness.PATIENCE * 500)
+        self.page.set_default_timeout(harness.PATIENCE * 130)
         self.page.on("pageerror", lambda error: self.faults.append(error.stack or error.message))
         self.page.on("console", lambda line: "Security Policy" in line.text and self.faults.append(line.text))
         self.page.on("request", lambda request: self.requests.append(request.url))
@@ -71,10 +60,14 @@ class Tab:
         self.question.fill(question)
         self.question.press("Enter")
 
+    def type_query(self, sql):
+        self.editor.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(sql)
+
     def run(self, sql, source=None):
         if source:
             self.choose("Source", source)
-        self.editor.fill(sql)
+        self.type_query(sql)
         with self.page.expect_response("**/api/tools/*") as reply:
             self.editor.press("ControlOrMeta+Enter")
         reply.value.finished()

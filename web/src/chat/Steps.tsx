@@ -1,4 +1,6 @@
 // What the agent did on the way to an answer, with every attempt that failed or was refused.
+
+import { Message } from "../ui/Callout.tsx";
 import { counted, duration } from "../ui/format.ts";
 import { Icon } from "../ui/Icon.tsx";
 import type { Step, Turn } from "./turn.ts";
@@ -11,10 +13,14 @@ function Reason({ text }: { text: string }) {
   return rest ? (
     <details>
       <summary>{first}</summary>
-      <p class="muted">{rest}</p>
+      <p class="muted">
+        <Message text={rest} />
+      </p>
     </details>
   ) : (
-    <p>{text}</p>
+    <p>
+      <Message text={text} />
+    </p>
   );
 }
 

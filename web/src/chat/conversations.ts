@@ -64,10 +64,10 @@ export function adoptStored(): void {
   const own = new Map(conversations.value.map((conversation) => [conversation.id, conversation]));
   const merged = loadAll<Conversation>(keyOf("")).map((stored) => {
     const held = own.get(stored.id)?.turns ?? [];
-    const isNewer = (turn: Turn) => turn.status === "working" || turn.status === "done";
+    const isLive = (turn: Turn) => turn.status === "working" || turn.status === "done";
     return {
       ...stored,
-      turns: stored.turns.map((turn) => held.find((t) => t.id === turn.id && isNewer(t)) ?? turn),
+      turns: stored.turns.map((turn) => held.find((t) => t.id === turn.id && isLive(t)) ?? turn),
     };
   });
   conversations.value = merged.sort((a, b) => lastActive(b) - lastActive(a));

@@ -93,6 +93,11 @@ export function advance(turn: Turn, { event, data }: AskEvent): Turn {
       return ended(turn, "failed", data.detail);
     case "done": {
       const { query: text, columns, dtypes, rows, truncated, warnings, notes } = data;
+      // The agent repeats each warning in its text, for callers that show nothing else.
+      const answer = (warnings ?? []).reduce(
+        (rest, { message }) => rest.replace(`\nWarning: ${message}`, ""),
+        data.answer,
+      );
       const evidence = text
         ? {
             query: { text, database: data.arguments?.database ?? "" },
@@ -103,7 +108,7 @@ export function advance(turn: Turn, { event, data }: AskEvent): Turn {
         : undefined;
       return {
         ...ended(turn, "done"),
-        answer: data.answer,
+        answer,
         evidence,
         model: data.model,
         elapsedMs: data.elapsed_ms,

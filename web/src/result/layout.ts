@@ -3,7 +3,7 @@ import { type Column, cellText, type Row } from "./result.ts";
 
 export const rowHeight = 28;
 export const headerHeight = 44;
-const characterWidth = 8;
+const characterWidth = 8.4;
 const sampledRows = 200;
 
 function sample(rows: Row[], column: Column): string[] {
@@ -33,7 +33,7 @@ export function naturalWidth(rows: Row[], column: Column): number {
 }
 
 export function gutterWidth(rowCount: number): number {
-  return String(rowCount).length * characterWidth + 22;
+  return Math.round(String(rowCount).length * characterWidth + 22);
 }
 
 /** The rows to draw, `[first, end)`. They change in steps, so that most frames of a scroll draw nothing. */
