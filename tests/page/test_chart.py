@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 RATES = """SELECT date, source, Y010p0 AS rate FROM zero_rates
@@ -24,6 +26,7 @@ def test_every_type_draws_each_series(tab):
         ("Heat map", "bar", 15),
     ]:
         tab.choose("Chart type", name)
+        expect(tab.chart).to_have_accessible_name(re.compile(f"^{name} chart"))
         expect(drawn(tab, mark)).to_have_count(count)
         assert "NaN" not in tab.chart.inner_html()
     tab.run("SELECT quantity FROM order_items WHERE quantity < 4")
@@ -83,3 +86,22 @@ def test_the_copied_picture_has_the_charts_colours(tab):
       return [0xff8a9412, 0xff3a83e8, 0xffe07f5b].map((colour) => pixels.filter((p) => p === colour).length);
     }""")
     assert min(counts) > 2000, "more than a swatch of each"
+
+
+def test_awkward_values_break_no_type(tab):
+    tab.run(
+        """SELECT * FROM (VALUES (TIME '09:30', NULL, 'NaN'::DOUBLE, 5), (TIME '09:30', '', 1e300, 5),
+        (NULL, 'a', 'Infinity', 5), (TIME '10:00', 'a', -1e-300, NULL)) v(t, k, wild, flat)""",
+        source="yield_curves",
+    )
+    tab.button("Chart").click()
+    types = tab.page.get_by_role("combobox", name="Chart type")
+    expect(types).to_be_visible()
+    for scale in ("Linear", "Log"):
+        tab.button("Options").click()
+        tab.choose("Scale", scale)
+        tab.page.keyboard.press("Escape")
+        for name in types.locator("option").all_inner_texts():
+            types.select_option(label=name)
+            expect(tab.chart).to_have_accessible_name(re.compile(f"^{name} chart"))
+            assert '"NaN"' not in tab.chart.inner_html(), name

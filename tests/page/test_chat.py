@@ -30,6 +30,8 @@ def test_an_answer_comes_with_its_attempts_query_and_rows_and_outlasts_a_reload(
     tab.turn.get_by_text("1 failed attempt").click()
     expect(tab.turn.get_by_text("Unknown column: 'chanel'")).to_be_visible()
     expect(tab.turn.get_by_text("Refused: run_sql only reads")).to_be_visible()
+    tab.button("Put it in the editor").first.click()
+    expect(tab.editor).to_have_text("SELECT chanel FROM orders")
     for theme in ("Light", "Dark", "High contrast"):
         tab.set_theme(theme)
         tab.check_accessibility()

@@ -4,6 +4,7 @@ import csv
 
 import duckdb
 from playwright.sync_api import expect
+from support.workbooks import write_workbook
 
 
 def test_it_is_useful_with_no_model(tab):
@@ -137,12 +138,15 @@ def test_a_dropped_or_chosen_file_becomes_a_source(tab, tmp_path):
     expect(tab.page.get_by_text("Drop it to make it a source")).to_be_visible()
     tab.editor.dispatch_event("drop", {"dataTransfer": dropped})
     expect(tab.cells(1)).to_have_text(["Oslo", "Lima"])
-    expect(tab.editor).to_have_text("SELECT * FROM Q3_Sales LIMIT 100")
+    expect(tab.editor).to_have_text("SELECT * FROM q3_sales LIMIT 100")
 
     chooser = tab.page.locator("input[type=file]")
     duckdb.sql("SELECT 9007199254740993 AS n").write_parquet(str(tmp_path / "big.parquet"))
     chooser.set_input_files(tmp_path / "big.parquet")
     expect(tab.cells(1)).to_have_text(["9007199254740993"])
+
+    chooser.set_input_files(write_workbook(tmp_path / "book.xlsx", {"Stock": [["n"], [7], [8]]}))
+    expect(tab.cells(1)).to_have_text(["7", "8"])
 
     (tmp_path / "broken.parquet").write_text("no")
     chooser.set_input_files(tmp_path / "broken.parquet")
@@ -150,4 +154,4 @@ def test_a_dropped_or_chosen_file_becomes_a_source(tab, tmp_path):
     tab.check_accessibility()
     tab.button("Close").click()
     tab.button("Remove q3_sales").click()
-    expect(tab.button("Preview Q3_Sales")).to_be_hidden()
+    expect(tab.button("Preview q3_sales")).to_be_hidden()

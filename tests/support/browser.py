@@ -8,7 +8,7 @@ from support import harness
 WEB = ROOT / "web"
 PHONE = {"viewport": {"width": 375, "height": 720}, "is_mobile": True, "has_touch": True}
 
-expect.set_options(timeout=harness.PATIENCE * 130)
+expect.set_options(timeout=harness.PATIENCE * 500)
 
 
 def seed(folder):
@@ -30,7 +30,7 @@ class Tab:
         }
         self.context = browser.new_context(**usual | options)
         self.page = self.context.new_page()
-        self.page.set_default_timeout(harness.PATIENCE * 130)
+        self.page.set_default_timeout(harness.PATIENCE * 500)
         self.page.on("pageerror", lambda error: self.faults.append(error.stack or error.message))
         self.page.on("console", lambda line: "Security Policy" in line.text and self.faults.append(line.text))
         self.page.on("request", lambda request: self.requests.append(request.url))

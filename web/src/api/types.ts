@@ -59,6 +59,7 @@ export interface QueryStep {
   rows: number;
   elapsed_ms: number;
   source: string | null;
+  arguments?: { database?: string };
 }
 
 export interface Answer extends Result {

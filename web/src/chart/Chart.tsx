@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { preferences } from "../preferences.ts";
 import type { Column, Row } from "../result/result.ts";
 import { Button } from "../ui/Button.tsx";
@@ -28,7 +28,7 @@ function PanelView(props: { spec: Spec; figure: Figure; panel: Panel; palette: P
     spec.facet !== "values" && spec.values.length === 1 ? spec.values.map(({ name }) => name) : [];
   const canvas = useRef<HTMLDivElement>(null);
   const size = useSize(canvas);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (size.width > 0) canvas.current?.replaceChildren(drawPanel(spec, figure, panel, palette, size));
   }, [spec, figure, panel, palette, size]);
   return (

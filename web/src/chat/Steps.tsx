@@ -1,5 +1,7 @@
 // What the agent did on the way to an answer, with every attempt that failed or was refused.
 
+import { edit } from "../query/workbench.ts";
+import { Button } from "../ui/Button.tsx";
 import { Message } from "../ui/Callout.tsx";
 import { counted, duration } from "../ui/format.ts";
 import { Icon } from "../ui/Icon.tsx";
@@ -41,6 +43,11 @@ function StepItem({ step }: { step: Step }) {
       <Icon name={icons[step.kind]} />
       <Reason text={step.kind === "sql" ? facts.filter((fact) => fact).join(" · ") : step.detail} />
       <pre>{step.query}</pre>
+      <Button
+        icon="edit"
+        label="Put it in the editor"
+        onClick={() => edit({ text: step.query, database: step.arguments?.database ?? "" })}
+      />
     </li>
   );
 }

@@ -87,7 +87,16 @@ export function advance(turn: Turn, { event, data }: AskEvent): Turn {
     case "blocked":
     case "error": {
       const { kind, query, detail, rows, elapsed_ms, source } = data;
-      return { ...turn, steps: [...settled(turn.steps), { kind, query, detail, rows, elapsed_ms, source }] };
+      const step = {
+        kind,
+        query,
+        detail,
+        rows,
+        elapsed_ms,
+        source,
+        arguments: { database: data.arguments?.database },
+      };
+      return { ...turn, steps: [...settled(turn.steps), step] };
     }
     case "err":
       return ended(turn, "failed", data.detail);

@@ -1,5 +1,11 @@
 // CodeMirror, in a shadow root: there it adopts its styles, and needs no style element for the policy to allow.
-import { acceptCompletion, autocompletion, closeBrackets, insertBracket } from "@codemirror/autocomplete";
+import {
+  acceptCompletion,
+  autocompletion,
+  closeBrackets,
+  closeCompletion,
+  insertBracket,
+} from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, isolateHistory } from "@codemirror/commands";
 import { bracketMatching, HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { Compartment } from "@codemirror/state";
@@ -66,7 +72,8 @@ export function Editor({ text, sources, onChange, onRun }: Props) {
   const view = useRef<EditorView | null>(null);
 
   useLayoutEffect(() => {
-    const runKey = () => {
+    const runKey = (editor: EditorView) => {
+      closeCompletion(editor);
       onRun();
       return true;
     };
@@ -84,7 +91,7 @@ export function Editor({ text, sources, onChange, onRun }: Props) {
         history(),
         closeBrackets(),
         bracketMatching(),
-        autocompletion({ icons: false }),
+        autocompletion({ icons: false, filterStrict: true }),
         tooltips({ position: "fixed" }),
         syntaxHighlighting(colours),
         look,

@@ -18,7 +18,9 @@ import { Download } from "./Download.tsx";
 import { loadWhole, run, running, runProblem, shownTurn } from "./workbench.ts";
 import "./workbench.css";
 
-const Editor = lazy(async () => (await import("./Editor.tsx")).Editor);
+// Fetched while the page signs in.
+const editorModule = import("./Editor.tsx");
+const Editor = lazy(async () => (await editorModule).Editor);
 const rowLimits = [1_000, 10_000, 100_000, 500_000];
 const runKeys = /Mac|iP/.test(navigator.userAgent) ? "⌘↵" : "Ctrl+↵";
 

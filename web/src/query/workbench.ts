@@ -2,7 +2,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import { request } from "../api/client.ts";
 import { changeTurns, currentId, setCurrent, store, turns } from "../chat/conversations.ts";
-import { type Evidence, newTurn, type Turn } from "../chat/turn.ts";
+import { type Evidence, newTurn, shelved, type Turn } from "../chat/turn.ts";
 import { preferences } from "../preferences.ts";
 import type { Result } from "../result/result.ts";
 import { sources } from "../schema/sources.ts";
@@ -10,6 +10,9 @@ import { draft } from "../shell/drafts.ts";
 import { go } from "../shell/navigation.ts";
 import { messageOf } from "../ui/format.ts";
 import { isMongo, loosened, placed, type Query, queryBody, sourceOf } from "./query.ts";
+
+/** So that a long session does not hold every large result in memory. */
+const lightened = (turn: Turn) => (turn.evidence ? shelved(turn, 2_000_000) : turn);
 
 const chosenId = signal("");
 
@@ -60,10 +63,14 @@ async function execute(query: Query): Promise<Evidence | null> {
   }
 }
 
-/** Puts a ready-made query in the editor, and runs it. */
-export function offer(query: Query, question = ""): Promise<void> {
+export function edit(query: Query): void {
   draft(loosened(query, sources.value ?? []));
   go("query");
+}
+
+/** Puts a ready-made query in the editor, and runs it. */
+export function offer(query: Query, question = ""): Promise<void> {
+  edit(query);
   return run(query, question);
 }
 
@@ -76,7 +83,7 @@ export async function run({ text, database }: Query, question = ""): Promise<voi
   const repeated = last?.byHand && last.evidence?.query.text === text ? last : undefined;
   const turn = newTurn(question || (repeated?.question ?? ""), { byHand: true, status: "done", evidence });
   batch(() => {
-    changeTurns(id, (all) => [...all.filter((old) => old !== repeated), turn]);
+    changeTurns(id, (all) => [...all.filter((old) => old !== repeated).map(lightened), turn]);
     chosenId.value = turn.id;
   });
   store(id);

@@ -1,13 +1,13 @@
 import { signal } from "@preact/signals";
 import type { FunctionComponent } from "preact";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 
-/** A component whose code is fetched when it is first shown. */
+/** A component whose code is awaited when it is first shown. */
 export function lazy<Props extends object>(load: () => Promise<FunctionComponent<Props>>) {
   const loaded = signal<FunctionComponent<Props> | null>(null);
   const Missing = () => <p class="placeholder">This part could not be loaded. Reload the page.</p>;
   return (props: Props) => {
-    useEffect(() => {
+    useLayoutEffect(() => {
       load()
         .catch(() => Missing)
         .then((component) => {
