@@ -121,7 +121,8 @@ def time_servers(arguments: list[str]) -> bool:
     options = parser(
         "./dev bench",
         "Times db-mcp beside other servers."
-        " See also the --help of ./dev bench corpus, context, checks, files, joins, chinook, page and tokens.",
+        " See also the --help of ./dev bench"
+        " corpus, context, checks, files, joins, chinook, page and tokens.",
         list(ENGINES),
         [scenario.key for scenario in SCENARIOS],
     )

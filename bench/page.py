@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 
 from playwright.sync_api import Browser, Page
-from servers.chromium import chromium
+from servers.chromium import launch
 from servers.server import free_port
 
 from bench.recall import Figure, print_figures
@@ -65,7 +65,7 @@ def scrolling(page: Page) -> list[Figure]:
 
 
 def report() -> bool:
-    with tempfile.TemporaryDirectory(prefix="db-mcp-bench-") as demo, chromium() as browser:
+    with tempfile.TemporaryDirectory(prefix="db-mcp-bench-") as demo, launch() as browser:
         program, port = PROGRAMS / "db-mcp", free_port()
         subprocess.run([program, "seed", "--quiet", "--dir", demo], check=True)
         options = ["--config", f"{demo}/db-mcp.yaml", "--transport", "http", "--port", str(port)]

@@ -1,19 +1,13 @@
-import os
 import shutil
 
 import pytest
-from servers.chromium import chromium
-from servers.server import NotInstalled
-from support.browser import Tab, seed
+from support.browser import Tab, chromium, seed
 
 
 @pytest.fixture(scope="session")
 def browser():
-    try:
-        with chromium() as started:
-            yield started
-    except NotInstalled as reason:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(reason))
+    with chromium() as started:
+        yield started
 
 
 @pytest.fixture(scope="session")

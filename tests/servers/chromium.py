@@ -10,7 +10,7 @@ from servers.server import NotInstalled
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
+def launch() -> Iterator[Browser]:
     program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     if not program:
         raise NotInstalled("The page is tested in Chromium: put `chromium` on PATH.")

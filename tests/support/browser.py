@@ -1,7 +1,12 @@
 """Drives the page as a user would."""
 
+import os
+from contextlib import contextmanager
+
+import pytest
 from playwright.sync_api import expect
-from servers.server import ROOT
+from servers.chromium import launch
+from servers.server import ROOT, NotInstalled
 
 from support import harness
 
@@ -9,6 +14,16 @@ WEB = ROOT / "web"
 PHONE = {"viewport": {"width": 375, "height": 720}, "is_mobile": True, "has_touch": True}
 
 expect.set_options(timeout=harness.PATIENCE * 500)
+
+
+@contextmanager
+def chromium():
+    """Where there is none, the test is skipped, or fails if CI is set."""
+    try:
+        with launch() as browser:
+            yield browser
+    except NotInstalled as reason:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(reason))
 
 
 def seed(folder):
