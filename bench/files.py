@@ -91,8 +91,8 @@ def race_on_parquet(folder: Path, rows: int) -> bool:
 def write_text_file(path: Path, rows: int) -> None:
     query = ROWS.format(rows=rows)
     if path.suffix == ".xlsx":
-        result = duckdb.sql(f"SELECT * REPLACE (day::VARCHAR AS day) FROM ({query})")
-        write_workbook(path, {"Sheet1": [result.columns, *result.fetchall()]})
+        result = duckdb.execute(f"SELECT * REPLACE (day::VARCHAR AS day) FROM ({query})")
+        write_workbook(path, {"Sheet1": [["id", "region", "amount", "day", "code"], *result.fetchall()]})
     else:
         duckdb.sql(f"COPY ({query}) TO '{path}'")
 
@@ -105,8 +105,8 @@ def processor_seconds() -> float:
 def time_text_files(folder: Path, usual: int) -> None:
     print("| Format | Rows | MB | First query | Later ones | Processor, in all | Peak memory |")
     print("|---|--:|--:|--:|--:|--:|--:|")
-    for extension, sizes in {"csv": [1, 10, 50], "jsonl": [1, 10], "xlsx": [0.2, 2]}.items():
-        for rows in (round(usual * size) for size in sizes):
+    for extension, tenths in {"csv": [10, 100, 500], "jsonl": [10, 100], "xlsx": [2, 20]}.items():
+        for rows in (usual * size // 10 for size in tenths):
             write_text_file(path := folder / f"sales.{extension}", rows)
             before = processor_seconds()
             with serving(path) as session:
@@ -117,7 +117,8 @@ def time_text_files(folder: Path, usual: int) -> None:
                 memory = session.peak_memory()
             print(
                 f"| {extension} | {rows:,} | {path.stat().st_size / 1e6:,.0f} | {first:.2f} s | "
-                f"{statistics.median(later) * 1000:,.0f} ms | {processor_seconds() - before:.1f} s | {memory:.0f} MiB |"
+                f"{statistics.median(later) * 1000:,.0f} ms | {processor_seconds() - before:.1f} s | "
+                f"{memory:.0f} MiB |"
             )
             path.unlink()
 

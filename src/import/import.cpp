@@ -6,6 +6,8 @@
 #include "drivers/files/store.h"
 #include "import/target.h"
 
+#include <ranges>
+
 namespace dbmcp::importing {
 namespace {
 

@@ -306,6 +306,11 @@ def test_a_folder_notices_changes_and_outlives_a_bad_file(tmp_path, serve):
     assert server.error("run_sql", sql="FROM q3_sales_final").startswith("Unknown table")
 
 
+def test_a_path_may_hold_a_quote(tmp_path, serve):
+    duckdb.sql(f"COPY (SELECT 1 AS n) TO '{tmp_path}/Bob''s, old.parquet'")
+    assert serve("Bob's, old.parquet").rows("FROM bob_s_old") == [[1]]
+
+
 def test_a_glob_reaches_its_files_and_no_others(tmp_path, serve):
     (tmp_path / "data/2024").mkdir(parents=True)
     for name in "data/a.csv", "data/2024/b.csv", "data/private.json", "outside.csv":

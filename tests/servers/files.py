@@ -1,4 +1,4 @@
-"""Folders of CSV, JSON Lines and Parquet files, exported from a DuckDB database that holds the same tables."""
+"""Folders of CSV, JSON Lines and Parquet files, exported from a DuckDB database."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

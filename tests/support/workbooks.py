@@ -1,6 +1,8 @@
 """Writes .xlsx files from the XML of their cells, so that a test says exactly what is stored."""
 
 import zipfile
+from pathlib import Path
+from typing import Any
 
 OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 FORMATS = [
@@ -14,18 +16,18 @@ FORMATS = [
 DATE, TIMESTAMP, TIME, ZIP_CODE, MONEY = range(1, 6)
 
 
-def number(stored, style=0):
+def number(stored: object, style: int = 0) -> str:
     return f'<c s="{style}"><v>{stored}</v></c>'
 
 
-def cell(value):
+def cell(value: object) -> str:
     """A string that starts with `<c` is a cell already."""
     if isinstance(value, str):
         return value if value.startswith("<c") else f'<c t="inlineStr"><is><t>{value}</t></is></c>'
     return "<c/>" if value is None else number(value)
 
 
-def relations(*targets):
+def relations(*targets: tuple[str, str]) -> str:
     listed = (
         f'<Relationship Id="r{i}" Type="{OFFICE}/{kind}" Target="{to}"/>'
         for i, (kind, to) in enumerate(targets)
@@ -33,7 +35,7 @@ def relations(*targets):
     return f"<Relationships>{''.join(listed)}</Relationships>"
 
 
-def write_workbook(path, sheets, strings="", settings=""):
+def write_workbook(path: Path, sheets: dict[str, list[Any]], strings: str = "", settings: str = "") -> Path:
     """`sheets` gives the rows for each name."""
     codes = "".join(f'<numFmt numFmtId="{164 + i}" formatCode="{code}"/>' for i, code in enumerate(FORMATS))
     styles = "".join(f'<xf numFmtId="{164 + i}"/>' for i in range(len(FORMATS)))

@@ -9,11 +9,12 @@ using namespace std::chrono_literals;
 
 constexpr auto lockWait = 2s;
 
+/// As DuckDB casts text to a list, which is not as it reads SQL.
 std::string listOf(const std::vector<std::string>& texts) {
   std::vector<std::string> quoted;
   quoted.reserve(texts.size());
   for (const std::string& text : texts)
-    quoted.push_back(sql::quoteString(text, sql::dialectOf(sql::Language::DuckDB)));
+    quoted.push_back("'" + replaceAll(replaceAll(text, "\\", "\\\\"), "'", "\\'") + "'");
   return '[' + join(quoted, ", ") + ']';
 }
 

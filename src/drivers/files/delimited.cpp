@@ -6,6 +6,8 @@
 #include "drivers/files/store.h"
 #include "drivers/files/text_stream.h"
 
+#include <utility>
+
 namespace dbmcp::files {
 namespace {
 
@@ -18,7 +20,7 @@ public:
       : input_(input), stream_(input, std::move(bytes)), delimiter_(delimiter) {}
 
   bool next(Record& record) {
-    while (!(ended_ && start_ == text_.size())) {
+    while (!ended_ || start_ < text_.size()) {
       if (split(record))
         return true;
       text_.erase(0, std::exchange(start_, 0));
@@ -173,7 +175,8 @@ void chooseDelimiter(Input& input, const Opener& open, const std::stop_token& st
       input.options.delimiter = trial.declared;
       return;
     }
-    if (trial.agreeing > best && !(delimiter == ',' && trial.inFirst == 1 && trial.onlyNumbersBelow)) {
+    bool decimalCommas = delimiter == ',' && trial.inFirst == 1 && trial.onlyNumbersBelow;
+    if (trial.agreeing > best && !decimalCommas) {
       best = trial.agreeing;
       input.options.delimiter = delimiter;
     }

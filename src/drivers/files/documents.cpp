@@ -181,12 +181,12 @@ struct Collection {
 };
 
 /// A document that is not an object is a row with one column.
-const Node& asRow(const Node& document, Node& spare) {
+const Node* asRow(const Node& document, Node& spare) {
   if (document.kind == Kind::Object)
-    return document;
+    return &document;
   spare = {.kind = Kind::Object, .children = {document}};
   spare.children[0].key = "value";
-  return spare;
+  return &spare;
 }
 
 /// Nothing if it was asked to unwrap, and the file is several values.
@@ -200,10 +200,11 @@ std::optional<std::vector<Collection>> collect(const Input& input, Bytes bytes, 
         auto found = std::ranges::find(collections, member, &Collection::member);
         bool outerHasEnded = collections[0].rows > 0;
         Collection& collection = found == collections.end() ? collections.emplace_back(member) : *found;
-        if ((several = collections.size() > maxTables || (collections.size() > 1 && outerHasEnded)))
+        several = collections.size() > maxTables || (collections.size() > 1 && outerHasEnded);
+        if (several)
           return false;
         ++collection.rows;
-        collection.shape->add(asRow(document, spare), line, input.options);
+        collection.shape->add(*asRow(document, spare), line, input.options);
         if (collection.shape->irregular())
           throw input.fault(line, fmt::format("the documents have more than {} different keys", maxColumns));
         return true;
@@ -229,13 +230,16 @@ std::vector<FileTable> surveyDocuments(const Input& input, const Opener& open, b
     table.incidental = collections->size() > 1 && table.part.empty();
     if (table.incidental)
       table.part = "other";
+    if (!collection.member.empty() && !input.discreet)
+      table.notes.push_back(
+          fmt::format("Its rows are the array '{}' of the file's one object.", collection.member));
     table.feed = [=](const PutValue& put, const std::stop_token& stopped) {
       std::int64_t fed = 0;
       Node spare;
       readDocuments(input, open(stopped), mayBeWrapped,
                     [&](const Node& document, const std::string& member, std::size_t) {
                       if (member == collection.member) {
-                        collection.shape->putFields(asRow(document, spare), input, put);
+                        collection.shape->putFields(*asRow(document, spare), input, put);
                         ++fed;
                       }
                       return fed < collection.rows;

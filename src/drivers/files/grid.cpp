@@ -6,6 +6,7 @@
 #include "sql/words.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace dbmcp::files {
 namespace {

@@ -83,6 +83,7 @@ void apply(Options& options, std::string_view name, std::string_view value) {
   const auto* option = std::ranges::find(known, name, &Option::name);
   if (option == known.end()) {
     std::vector<std::string> names;
+    names.reserve(known.size());
     for (const Option& each : known)
       names.emplace_back(each.name);
     throw Error(Failure::Invalid,

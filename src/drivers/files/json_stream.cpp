@@ -6,6 +6,8 @@
 
 #include <boost/json/basic_parser_impl.hpp>
 
+#include <utility>
+
 namespace dbmcp::files {
 namespace {
 

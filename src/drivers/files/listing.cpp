@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "config/file_names.h"
+#include "drivers/files/text_stream.h"
 
 #include <fnmatch.h>
 #include <unistd.h>
@@ -74,11 +75,12 @@ private:
 void giveNames(std::vector<Listed>& files, const fs::path& root) {
   std::map<std::string, std::size_t> uses;
   for (Listed& file : files)
-    ++uses[lower(file.name = identifierFrom(stemOf(file.path), true))];
+    ++uses[lower(file.name = identifierFrom(stemOf(file.path), isUtf8(file.path.native())))];
   for (Listed& file : files) {
     if (uses[lower(file.name)] == 1)
       continue;
-    std::string base = file.name = identifierFrom(file.path.lexically_relative(root).native(), true);
+    std::string base = file.name =
+        identifierFrom(file.path.lexically_relative(root).native(), isUtf8(file.path.native()));
     for (int copy = 2; !uses.emplace(lower(file.name), 0).second; ++copy)
       file.name = fmt::format("{}_{}", base, copy);
   }

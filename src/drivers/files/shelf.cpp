@@ -2,6 +2,7 @@
 
 #include "config/file_names.h"
 #include "drivers/files/store.h"
+#include "drivers/files/text_stream.h"
 
 #include <fmt/chrono.h>
 
@@ -26,7 +27,7 @@ SourceSettings instanceSettings(const SourceSettings& source, const std::vector<
     if (isEngineOption(option.first))
       settings.address.options.insert(option);
   for (const Listed& file : files)
-    if (mayBeScanned(file))
+    if (mayBeScanned(file) && isUtf8(file.path.native()))
       settings.permissions.allowPaths.insert(settings.permissions.allowPaths.end(),
                                              {file.path, globFor(file.path)});
   return settings;
@@ -87,8 +88,10 @@ struct Shelf::Survey {
     return tables.get(
         [this](const std::stop_token& closing) -> std::vector<FileTable> {
           try {
+            if (!isUtf8(input.path.native()))
+              throw input.fault(0, "its name is not UTF-8, which DuckDB needs. Rename it");
             return surveyFile(input, closing);
-          } catch (const Error& error) {
+          } catch (const std::exception& error) {
             return {{.failure = error.what()}};
           }
         },

@@ -4,6 +4,7 @@
 #include <unicode/ustring.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace dbmcp::files {
 namespace {
@@ -17,14 +18,14 @@ bool isAllAscii(std::string_view text) {
       std::ranges::fold_left(text, '\0', [](char all, char c) { return static_cast<char>(all | c); }));
 }
 
+} // namespace
+
 bool isUtf8(std::string_view text) {
   UErrorCode status = U_ZERO_ERROR;
   u_strFromUTF8(nullptr, 0, nullptr, std::to_address(text.begin()), static_cast<std::int32_t>(text.size()),
                 &status);
   return status != U_INVALID_CHAR_FOUND;
 }
-
-} // namespace
 
 TextStream::TextStream(const Input& input, Bytes bytes)
     : input_(input), bytes_(std::move(bytes)), block_(blockSize, '\0') {}

@@ -10,6 +10,8 @@ struct UConverter;
 
 namespace dbmcp::files {
 
+bool isUtf8(std::string_view text);
+
 /// The encoding is the byte-order mark's, or the option's, or UTF-8. Only where the first bytes outside ASCII
 /// are not UTF-8 is it Windows-1252, which is what Excel saves.
 class TextStream {

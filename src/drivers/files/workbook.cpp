@@ -108,14 +108,21 @@ void readFormats(const Input& input, XmlReader xml, Shared& shared) {
   }
 }
 
-/// Reads from `<c>` to `</c>`, and returns the length of its text.
-std::size_t readCell(const Input& input, const Shared& shared, XmlReader& xml, Record& record) {
+/// Adds the blank cells that a sheet leaves out before this one.
+void moveToCell(const Input& input, const XmlReader& xml, Record& record) {
   std::size_t column = 0;
   for (char letter : xml.attribute("r"))
     if (isLetter(letter) && column <= maxColumns)
       column = (column * 26) + static_cast<std::size_t>(lower(letter) - 'a' + 1);
   if (column > maxColumns || record.size() >= (column == 0 ? maxColumns : column))
     throw input.fault(record.line, "the workbook is damaged: a cell is out of place");
+  while (record.size() + 1 < column)
+    record.add("");
+}
+
+/// Reads from `<c>` to `</c>`, and returns the length of its text.
+std::size_t readCell(const Input& input, const Shared& shared, XmlReader& xml, Record& record) {
+  moveToCell(input, xml, record);
   std::string type = xml.attribute("t");
   std::size_t style = parseNumber<std::size_t>(xml.attribute("s")).value_or(0);
   std::string value;
@@ -128,8 +135,6 @@ std::size_t readCell(const Input& input, const Shared& shared, XmlReader& xml, R
       appendUnescaped(value = "", xml.text());
   }
 
-  while (record.size() + 1 < column)
-    record.add("");
   if (type == "s" && !value.empty()) {
     std::size_t index = parseNumber<std::size_t>(value).value_or(SIZE_MAX);
     if (index >= shared.strings.size())
@@ -163,7 +168,8 @@ Records recordsOf(const Input& input, const std::shared_ptr<const Shared>& share
         record.start(line);
         bytes = 0;
       } else if (xml.opens("c")) {
-        if ((bytes += readCell(input, *shared, xml, record)) > maxRecordBytes)
+        bytes += readCell(input, *shared, xml, record);
+        if (bytes > maxRecordBytes)
           throw input.fault(line, "a row is longer than 64 MiB");
       } else if (xml.closes("row")) {
         if (!take(record))
