@@ -13,6 +13,7 @@ Command serverCommand(const Settings& settings) {
                   .ownSession = true};
   command.arguments.insert(command.arguments.end(), settings.serverArguments.begin(),
                            settings.serverArguments.end());
+  command.arguments.emplace_back("--tools=db-mcp"); // The client knows no others.
   return command;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "config/foreign_settings.h"
 #include "config/settings_file.h"
 #include "config/settings_table.h"
 #include "net/http_client.h"
@@ -31,8 +32,12 @@ public:
 
   Settings load() && {
     readFile();
+    readForeignSettings();
     for (const Setting& setting : settingsTable())
       assign(setting);
+    settings_.tools = foreign_.tools;
+    if (settings_.transport == "sse") // One listener serves both.
+      settings_.transport = "http";
     if (settings_.stateDir.empty())
       settings_.stateDir = platformStateFolder() / "db-mcp";
     placeKnowledge();
@@ -68,6 +73,21 @@ private:
       file_ = readSettingsFile(settings_.configFile, named_, variables_);
   }
 
+  void readForeignSettings() {
+    auto textOf = [&](std::string_view key) {
+      const Setting& setting = *std::ranges::find(settingsTable(), key, &Setting::key);
+      return lower(trim(find(setting).value_or(Given{std::string(setting.fallback)}).text));
+    };
+    const bool ownSources =
+        !arguments_.sources.empty() || !file_.sources.empty() || !textOf("db_path").empty();
+    foreign_ = readForeignVariables(variables_, folder_, textOf("tools"), ownSources);
+    file_.sources.append_range(foreign_.sources);
+    settings_.warnings = foreign_.leftOut;
+    if (!foreign_.popularity.empty())
+      settings_.warnings.push_back(fmt::format("{} is not read. `db-mcp init` brings its counts along.",
+                                               foreign_.popularity.string()));
+  }
+
   std::string_view real(std::string_view name) const {
     auto found = environment_.find(name);
     return found == environment_.end() ? std::string_view() : found->second;
@@ -81,8 +101,10 @@ private:
                                                              : variables_.expand(value->text, false),
                    fmt::format("{}{}{}", setting.variable, value->file.empty() ? "" : " in ", value->file),
                    folder_, value->file.empty()};
-    auto written = file_.values.find(setting.key);
-    return written == file_.values.end() ? std::nullopt : std::optional(written->second);
+    for (const auto* values : {&foreign_.variables, &file_.values, &foreign_.values})
+      if (auto written = values->find(setting.key); written != values->end())
+        return written->second;
+    return std::nullopt;
   }
 
   void assign(const Setting& setting) {
@@ -109,11 +131,8 @@ private:
   /// it.
   void checkTrust() const {
     auto forbid = [&](std::string_view key, bool harmful, std::string_view harm) {
-      if (auto found = given_.find(key); harmful && found != given_.end() && !found->second.trusted)
-        throw Error(Failure::Invalid,
-                    "{} would {}, which a file that was merely found in this folder cannot do. Set it in the "
-                    "environment or by its flag, or name a settings file with --config.",
-                    found->second.origin, harm);
+      if (auto found = given_.find(key); harmful && found != given_.end())
+        demandTrust(found->second, harm);
     };
     auto isTrusted = [&](std::string_view key) { return given_.contains(key) && given_.at(key).trusted; };
     forbid("no_auth", settings_.noAuth, "turn off authentication");
@@ -218,12 +237,7 @@ private:
       add(example, folder_);
     if (!sources.empty() && !settings_.dataset.empty())
       sources.front().dataset = settings_.dataset;
-
-    for (auto source = sources.begin(); source != sources.end(); ++source)
-      if (std::any_of(sources.begin(), source,
-                      [&](const auto& s) { return equalsIgnoringCase(s.name, source->name); }))
-        throw Error(Failure::Invalid,
-                    "Two sources are named '{}'. Give each its own name, as in NAME=SOURCE.", source->name);
+    requireDistinctNames(sources);
   }
 
   /// A source of the file, given by its name or its place, keeps its rules. Returns whether it was one
@@ -237,6 +251,8 @@ private:
           std::ranges::find_if(file_.sources, [&](const auto& other) { return samePlace(other, source); });
     bool found = configured != file_.sources.end();
     SourceSettings& added = settings_.sources.emplace_back(found ? *configured : source);
+    if (!found && source.engine == "clickhouse")
+      added.permissions = foreign_.gates;
     if (text.starts_with(source.name + '='))
       added.name = source.name;
     if (!byName && (source.address.password || source.address.user != added.address.user))
@@ -343,6 +359,7 @@ private:
   const fs::path& folder_;
   Variables variables_;
   SettingsFile file_;
+  ForeignSettings foreign_;
   bool named_ = false;
   std::map<std::string_view, Given> given_;
   Settings settings_;
@@ -352,6 +369,22 @@ private:
 
 Settings loadSettings(const Arguments& arguments, const Environment& environment, const fs::path& folder) {
   return Loader(arguments, environment, folder).load();
+}
+
+void demandTrust(const Given& given, std::string_view harm) {
+  if (!given.trusted)
+    throw Error(Failure::Invalid,
+                "{} would {}, which a file that was merely found in this folder cannot do. Set it in the "
+                "environment or by its flag, or name a settings file with --config.",
+                given.origin, harm);
+}
+
+void requireDistinctNames(const std::vector<SourceSettings>& sources) {
+  for (auto source = sources.begin(); source != sources.end(); ++source)
+    if (std::any_of(sources.begin(), source,
+                    [&](const auto& s) { return equalsIgnoringCase(s.name, source->name); }))
+      throw Error(Failure::Invalid, "Two sources are named '{}'. Give each its own name, as in NAME=SOURCE.",
+                  source->name);
 }
 
 void noteSecrets(const Address& address, Redactor& redact) {

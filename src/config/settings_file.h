@@ -15,6 +15,9 @@ struct Given {
   bool trusted = true; ///< False if it comes from a file that was merely found in the working folder.
 };
 
+/// Throws unless it is trusted. `harm` follows "would".
+void demandTrust(const Given& given, std::string_view harm);
+
 struct SettingsFile {
   std::map<std::string, Given, std::less<>> values; ///< By key.
   std::vector<SourceSettings> sources;
@@ -23,6 +26,8 @@ struct SettingsFile {
 };
 
 SettingsFile readSettingsFile(const fs::path& path, bool trusted, const Variables& variables);
+
+void requireDistinctNames(const std::vector<SourceSettings>& sources);
 
 /// A URL as it is, or a path made absolute.
 std::string resolveLocation(const std::string& written, const fs::path& folder);

@@ -38,6 +38,8 @@ constexpr auto table = std::to_array<Setting>({
      "Seconds after which a query is stopped"},
     {"--max-queued", "MCP_MAX_QUEUED", "max_queued", &Settings::maxQueued, Sources, "256",
      "The most queries that may wait for the connections of one source"},
+    {"--tools", "MCP_TOOLS", "tools", &Settings::tools, Sources, "db-mcp",
+     "Whose tools, resources and prompts MCP serves", "db-mcp|data|memory|memory-no-query|clickhouse|mindsdb"},
     {"--middleware", "MCP_MIDDLEWARE_MODULE", "middleware", &Settings::middleware, Sources, "",
      "A program that sees each call and result, and may refuse or change them"},
     {"--middleware-timeout", "MCP_MIDDLEWARE_TIMEOUT", "middleware_timeout", &Settings::middlewareTimeout, Sources, "5",
@@ -78,7 +80,7 @@ constexpr auto table = std::to_array<Setting>({
      "Let callers add sources with CREATE DATABASE, and so make the server connect anywhere"},
 
     {"--transport", "MCP_TRANSPORT", "transport", &Settings::transport, Server, "stdio",
-     "How client and server talk", "stdio|http"},
+     "How client and server talk", "stdio|http|sse"},
     {"--host", "MCP_HOST", "host", &Settings::host, Server, "127.0.0.1",
      "The HTTP server's address"},
     {"--port", "MCP_PORT", "port", &Settings::port, Server, "8000",

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "config/foreign_names.h"
 #include "config/settings_table.h"
 
 #include <algorithm>
@@ -24,6 +25,14 @@ std::string unquoted(std::string_view value) {
     }
   }
   return std::string(trim(value.substr(0, std::min(value.find(" #"), value.find("\t#")))));
+}
+
+bool namesSecret(std::string_view variable) {
+  auto foreign = std::ranges::find(foreignNames(), variable, &ForeignName::variable);
+  return std::ranges::any_of(settingsTable(), [&](const Setting& s) {
+    return s.isSecret() &&
+           (s.variable == variable || (foreign != foreignNames().end() && s.key == foreign->key));
+  });
 }
 
 } // namespace
@@ -82,9 +91,7 @@ std::string Variables::expand(std::string_view text, bool trusted) const {
     const Value* value = find(name);
     if (!value && fallback == none)
       throw Error(Failure::Invalid, "The variable {} is not set.", name);
-    if (value && !trusted && value->file.empty() &&
-        std::ranges::any_of(settingsTable(),
-                            [&](const Setting& s) { return s.isSecret() && s.variable == name; }))
+    if (value && !trusted && value->file.empty() && namesSecret(name))
       throw Error(
           Failure::Invalid,
           "A file that was merely found in this folder cannot use ${{{}}} here. Name it with --config.",

@@ -10,7 +10,7 @@ using sql::Language;
 /// Whether SHOW is left to the one engine that it can be meant for.
 bool showsItself(const Scope& scope) {
   const Source* source = scope.implied();
-  if (!source)
+  if (!source || scope.sources.settings().tools == "mindsdb") // Whose databases are always the sources.
     return false;
   Language language = source->dialect().language;
   return language == Language::MySQL || language == Language::ClickHouse || language == Language::Trino ||

@@ -69,6 +69,8 @@ void read(Mention& mention, Source& named, const Source* settled, const Scope& s
 
 bool hasOwnListing(const Scope& scope) {
   const Source* source = scope.implied();
+  if (scope.sources.settings().tools == "mindsdb") // Whose schemas are always the sources.
+    return false;
   // Access rules close an engine's catalog, whether it has this one or not.
   return source && !speaks(*source, Language::MongoDB) &&
          (!speaks(*source, Language::SQLite) || hidesAnything(source->settings().permissions));

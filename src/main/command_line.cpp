@@ -54,15 +54,7 @@ public:
         ->excludes("--db-path");
     seed.add_flag("--quiet", line_.quiet, "Print nothing");
     addImport();
-
-    CLI::App& init = add("init", Command::Init, "Print the settings block for a desktop MCP client");
-    init.add_option("SOURCE", line_.arguments.sources, sourceHelp);
-    init.add_option("--client", line_.desktopClient, join(desktopClientNames(), ", "))->required();
-    init.add_option_function<std::string>(
-            "--wsl", [this](const std::string& name) { line_.wsl = name; },
-            "For a client on Windows; names the distribution if it is not this one")
-        ->expected(0, 1);
-    addSettings(init, Scope::Sources);
+    addInit();
 
     CLI::App& doctor = add("doctor", Command::Doctor, "Check the settings, connections, profiles and model");
     doctor.add_option("SOURCE", line_.arguments.sources, sourceHelp);
@@ -115,6 +107,26 @@ private:
         "Make one model call, and run the tool calls that it asks for");
     addSettings(command, Scope::Client);
     return command;
+  }
+
+  void addInit() {
+    CLI::App& init =
+        add("init", Command::Init, "Write a db-mcp.yaml, or print the block for a desktop MCP client");
+    init.add_option("SOURCE,--db", line_.arguments.sources, sourceHelp);
+    CLI::Option* client = init.add_option("--client", line_.desktopClient, join(desktopClientNames(), ", "));
+    init.add_option_function<std::string>(
+            "--wsl", [this](const std::string& name) { line_.wsl = name; },
+            "For a client on Windows; names the distribution if it is not this one")
+        ->expected(0, 1)
+        ->needs(client);
+    init.add_option("--from", line_.initFrom, "Another system's config.toml, config.yaml or config.json")
+        ->excludes(client);
+    init.add_option("--dir", line_.initFolder, "Where to write it; without it, here")->excludes(client);
+    addSettings(init, Scope::Server);
+    init.get_option("--config")->needs(client);
+    for (const Setting& setting : settingsTable())
+      if (setting.scope == Scope::Server && !setting.isSecret())
+        init.get_option(std::string(setting.flag))->excludes(client);
   }
 
   void addImport() {

@@ -42,6 +42,8 @@ struct CommandLine {
 
   std::string desktopClient;
   std::optional<std::string> wsl;
+  std::string initFolder = ".";
+  std::string initFrom;
 
   Curation curation;
 

@@ -9,6 +9,7 @@
 #include "setup/client_settings.h"
 #include "setup/doctor.h"
 #include "setup/index_command.h"
+#include "setup/new_settings.h"
 #include "setup/password_command.h"
 
 #include <csignal>
@@ -29,6 +30,10 @@ int seed(const CommandLine& line) {
 }
 
 int init(const CommandLine& line, const Settings& settings) {
+  if (line.desktopClient.empty()) {
+    fmt::print("{}", writeNewSettings(line.initFolder, line.initFrom, line.arguments, settings, makeDriver));
+    return EXIT_SUCCESS;
+  }
   auto [block, advice] = clientSettings(line.desktopClient, line.wsl, line.arguments, settings);
   fmt::print(stderr, "{}", advice);
   fmt::print("{}", block);

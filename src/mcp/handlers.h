@@ -29,12 +29,14 @@ struct Tool {
   json::object inputSchema;
   bool readOnly = true;
   bool destructive = !readOnly;
-  std::string_view app; ///< The `ui://` resource that shows its results, in hosts that have MCP Apps.
+  std::string_view app;      ///< The `ui://` resource that shows its results, in hosts that have MCP Apps.
+  json::object outputSchema; ///< Empty if none is declared.
 };
 
 struct ToolReply {
   std::string json;      ///< One object, in valid UTF-8 and on one line. It is sent without being checked.
   bool textOnly = false; ///< Leaves out the copy in `structuredContent`.
+  std::vector<std::string> texts; ///< If there are any, they are the content in place of `json`.
 };
 
 inline constexpr std::string_view jsonType = "application/json";

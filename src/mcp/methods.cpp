@@ -58,6 +58,8 @@ json::object listTools(const Invocation& call) {
   for (Tool& tool : call.handlers.tools(call.request)) {
     json::object entry{{"name", tool.name}, {"description", tool.description}};
     entry["inputSchema"] = std::move(tool.inputSchema);
+    if (call.revision.structuredContent && !tool.outputSchema.empty())
+      entry["outputSchema"] = std::move(tool.outputSchema);
     if (call.revision.annotations)
       entry["annotations"] = json::object{
           {"readOnlyHint", tool.readOnly}, {"destructiveHint", tool.destructive}, {"openWorldHint", false}};
@@ -69,9 +71,10 @@ json::object listTools(const Invocation& call) {
 }
 
 /// Leaves the result open for further members.
-void appendTextContent(std::string& out, std::string_view text) {
-  out += R"({"content":[{"type":"text","text":)";
-  appendJsonString(out, text);
+void appendTextContent(std::string& out, std::string_view text, std::span<const std::string> more = {}) {
+  appendJsonString(out += R"({"content":[{"type":"text","text":)", text);
+  for (const std::string& next : more)
+    appendJsonString(out += R"(},{"type":"text","text":)", next);
   out += "}]";
 }
 
@@ -81,7 +84,10 @@ void callTool(std::string& out, const Invocation& call) {
   bool structured = call.revision.structuredContent && !reply.textOnly;
   constexpr std::size_t roomForEnvelope = 512;
   out.reserve(reply.json.size() * (structured ? 5 : 3) / 2 + roomForEnvelope);
-  appendTextContent(out, reply.json);
+  if (reply.texts.empty())
+    appendTextContent(out, reply.json);
+  else
+    appendTextContent(out, reply.texts.front(), std::span(reply.texts).subspan(1));
   if (structured)
     out.append(R"(,"structuredContent":)").append(reply.json);
   out += '}';

@@ -1,1 +1,1 @@
-dbmcp_library(server api auth config mcp tools)
+dbmcp_library(server api auth config dropins mcp tools)

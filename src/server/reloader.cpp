@@ -16,7 +16,7 @@ constexpr std::chrono::milliseconds lookEvery{200};
 
 /// What is made from these lasts as long as the process: the socket, the log, Valkey and the middleware.
 constexpr sql::Words fixedAtStart = "transport host port no_auth tls_certificate tls_key max_body_bytes "
-                                    "shutdown_grace log_format server_name state_dir "
+                                    "shutdown_grace log_format server_name tools state_dir "
                                     "valkey_url middleware middleware_timeout";
 
 /// A signal handler can reach nothing but a global.

@@ -2,6 +2,7 @@
 
 #include "base/latch.h"
 #include "base/log.h"
+#include "dropins/dropins.h"
 #include "embedded/server.h"
 #include "mcp/stdio_transport.h"
 #include "net/http_server.h"
@@ -122,9 +123,11 @@ int runServer(const Settings& settings, Toolbox& toolbox, AlarmClock& clock, Ope
   Latch end;
   SignalWatch signals(end);
   ToolboxHandlers handlers(toolbox);
+  const DropIn dropIn = dropInFor(settings.tools, toolbox);
   mcp::Server server{
-      .identity = {settings.serverName, version, instructionsFor(settings)},
-      .handlers = handlers,
+      .identity = {settings.serverName, version,
+                   dropIn.handlers ? std::string(dropIn.instructions) : instructionsFor(settings)},
+      .handlers = dropIn.handlers ? *dropIn.handlers : handlers,
       .redactor = settings.redact,
       .clock = clock};
   if (settings.transport == "http") {

@@ -3,7 +3,7 @@
 #include "api/page.h"
 #include "base/text.h"
 #include "config/source_settings.h"
-#include "mcp/protocol.h"
+#include "dropins/requests.h"
 
 #include <algorithm>
 
@@ -17,26 +17,6 @@ constexpr std::string_view appUri = "ui://db-mcp/result";
 constexpr std::string_view samplePrompt = "sample_table";
 constexpr std::string_view tableArgument = "table_name";
 constexpr std::string_view databaseArgument = "database_name";
-
-Call callFor(const mcp::Request& request) {
-  return {.caller = {std::string(request.caller), std::string(request.role)},
-          .stop = request.stop,
-          .abandon = [&request](const Error& error) { request.failNow(error.what()); }};
-}
-
-/// Outside a tool call, a failure that is the asker's own doing has a JSON-RPC code to say so.
-template <typename Operation>
-auto blamingAsker(mcp::Code unknownTable, Operation operation) {
-  try {
-    return operation();
-  } catch (const Error& error) {
-    if (error.failure() == Failure::UnknownTable)
-      throw mcp::RpcError(unknownTable, error.what());
-    if (error.failure() == Failure::Invalid || error.failure() == Failure::Refused)
-      throw mcp::RpcError(mcp::Code::InvalidParams, error.what());
-    throw;
-  }
-}
 
 } // namespace
 
@@ -52,13 +32,8 @@ mcp::ToolReply ToolboxHandlers::callTool(const mcp::Request& request, std::strin
                                          const json::object& arguments) {
   Call call = callFor(request);
   auto listed = toolbox_.definitions(call.caller);
-  if (!std::ranges::contains(*listed, name, &ToolDefinition::name)) {
-    std::vector<std::string> names;
-    for (const ToolDefinition& tool : *listed)
-      names.emplace_back(tool.name);
-    throw mcp::RpcError(mcp::Code::InvalidParams, fmt::format("There is no tool '{}'. The tools are: {}.",
-                                                              abbreviate(name, 100), join(names, ", ")));
-  }
+  if (!std::ranges::contains(*listed, name, &ToolDefinition::name))
+    throw unknownTool(name, *listed);
   call.whole = boolAt(request.meta, "db-mcp/whole").value_or(false);
   return {.json = toolbox_.call(name, arguments, call), .textOnly = call.whole};
 }

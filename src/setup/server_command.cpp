@@ -22,6 +22,24 @@ bool same(const SourceSettings& a, const SourceSettings& b) {
          a.address.database == b.address.database;
 }
 
+std::string variableFor(const SourceSettings& source, std::string_view secret) {
+  std::string name = upper(fmt::format("db_mcp_{}_{}", source.name, secret));
+  std::ranges::replace_if(name, [](char c) { return !isLetter(c) && !isDigit(c); }, '_');
+  return name;
+}
+
+std::string queryOf(const SourceSettings& source, const Refer& refer) {
+  std::string query;
+  for (const auto& [name, value] : source.address.options) {
+    bool namesFile = (matchesWildcard("ssl*", name) || matchesWildcard("tls*", name)) && isFile(value);
+    std::string text =
+        replaceAll(percentEncode(namesFile ? fs::absolute(value).string() : value), "%2F", "/");
+    query += fmt::format("{}{}={}", query.empty() ? '?' : '&', percentEncode(name),
+                         isSecretOption(name) ? refer(variableFor(source, name), text) : text);
+  }
+  return query;
+}
+
 class Builder {
 public:
   Builder(const Arguments& arguments, const Settings& settings)
@@ -67,44 +85,11 @@ private:
   }
 
   std::string argumentFor(const SourceSettings& source) {
-    std::string location = source.address.scheme.empty() ? fileOf(source) : urlOf(source);
+    std::string location = locationOf(source, [&](const std::string& variable, std::string_view) {
+      command_.variables.insert(variable);
+      return "${" + variable + '}';
+    });
     return parseSource(location).name == source.name ? location : source.name + '=' + location;
-  }
-
-  std::string fileOf(const SourceSettings& source) {
-    std::string path = source.path;
-    if (!path.empty() && source.address.options.empty() && parseSource(path).engine == source.engine)
-      return path;
-    return fmt::format("{}://{}{}", source.engine, path, queryOf(source));
-  }
-
-  std::string urlOf(const SourceSettings& source) {
-    const Address& address = source.address;
-    std::string credentials = percentEncode(address.user);
-    if (!address.password.value_or("").empty())
-      credentials += ':' + reference(source, "password");
-    return fmt::format("{}://{}{}{}/{}{}", address.scheme, credentials, credentials.empty() ? "" : "@",
-                       address.hosts, replaceAll(percentEncode(address.database), "%2F", "/"),
-                       queryOf(source));
-  }
-
-  std::string queryOf(const SourceSettings& source) {
-    std::string query;
-    for (const auto& [name, value] : source.address.options) {
-      bool namesFile = (matchesWildcard("ssl*", name) || matchesWildcard("tls*", name)) && isFile(value);
-      std::string text =
-          replaceAll(percentEncode(namesFile ? fs::absolute(value).string() : value), "%2F", "/");
-      query += fmt::format("{}{}={}", query.empty() ? '?' : '&', percentEncode(name),
-                           isSecretOption(name) ? reference(source, name) : text);
-    }
-    return query;
-  }
-
-  std::string reference(const SourceSettings& source, std::string_view secret) {
-    std::string name = upper(fmt::format("db_mcp_{}_{}", source.name, secret));
-    std::ranges::replace_if(name, [](char c) { return !isLetter(c) && !isDigit(c); }, '_');
-    command_.variables.insert(name);
-    return "${" + name + '}';
   }
 
   /// The client has neither this shell's variables nor this folder's `.env`, so what they set becomes a flag.
@@ -145,6 +130,24 @@ private:
 };
 
 } // namespace
+
+std::string locationOf(const SourceSettings& source, const Refer& refer) {
+  const Address& address = source.address;
+  if (address.scheme == "mongomock")
+    return "mongomock://" + address.database;
+  if (address.scheme.empty()) {
+    std::string path = source.path;
+    if (!path.empty() && address.options.empty() && parseSource(path).engine == source.engine)
+      return path;
+    return fmt::format("{}://{}{}", source.engine, path, queryOf(source, refer));
+  }
+  std::string credentials = percentEncode(address.user);
+  if (std::string password = address.password.value_or(""); !password.empty())
+    credentials += ':' + refer(variableFor(source, "password"), percentEncode(password));
+  return fmt::format("{}://{}{}{}/{}{}", address.scheme, credentials, credentials.empty() ? "" : "@",
+                     address.hosts, replaceAll(percentEncode(address.database), "%2F", "/"),
+                     queryOf(source, refer));
+}
 
 ServerCommand portableServerCommand(const Arguments& arguments, const Settings& settings) {
   return Builder(arguments, settings).build();

@@ -58,6 +58,12 @@ constexpr auto options = std::to_array<Option>({
     {"user username", [](Draft& d, std::string_view v) { return setText(d.endpoint.user, v); }},
     {"password", [](Draft& d, std::string_view v) { return setText(d.endpoint.password, v); }},
     {"database", [](Draft& d, std::string_view v) { return setText(d.endpoint.database, v); }},
+    {"role", [](Draft& d, std::string_view v) { return setText(d.endpoint.role, v); }},
+    {"proxy_path",
+     [](Draft& d, std::string_view v) {
+       return setText(d.endpoint.proxyPath,
+                      replaceAll(percentEncode(v.substr(v.starts_with('/') ? 1 : 0)), "%2F", "/"));
+     }},
     {"connect_timeout",
      [](Draft& d, std::string_view v) {
        d.endpoint.connectTimeout = std::chrono::seconds(parseNumber<std::uint16_t>(v).value_or(0));
@@ -70,7 +76,8 @@ void apply(Draft& draft, const std::string& name, const std::string& value) {
   if (option == options.end())
     throw Error(Failure::Invalid,
                 "The ClickHouse URL has the option '{}', which is not supported. These are: secure, verify, "
-                "ca_cert, client_cert, client_cert_key, user, password, database and connect_timeout.",
+                "ca_cert, client_cert, client_cert_key, user, password, database, role, proxy_path and "
+                "connect_timeout.",
                 name);
   if (!option->apply(draft, value))
     throw Error(Failure::Invalid, "The option '{}' of the ClickHouse URL cannot be '{}'.", name, value);

@@ -10,7 +10,9 @@ struct Endpoint {
   std::string origin; ///< `https://host:8443`
   std::string user;
   std::string password;
-  std::string database; ///< Empty for the account's default.
+  std::string database;  ///< Empty for the account's default.
+  std::string role;      ///< Likewise.
+  std::string proxyPath; ///< Without its first slash.
   net::Tls tls;
   std::chrono::seconds connectTimeout{10};
 };

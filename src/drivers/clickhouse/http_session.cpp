@@ -32,9 +32,10 @@ std::optional<std::int64_t> writtenRows(const net::HttpResponse& response) {
 
 net::HttpRequest HttpSession::request(std::string_view statement, std::string_view parameters) const {
   std::string database = endpoint_.database.empty() ? "" : "&database=" + percentEncode(endpoint_.database);
+  std::string role = endpoint_.role.empty() ? "" : "&role=" + percentEncode(endpoint_.role);
   return {.method = "POST",
-          .url =
-              fmt::format("{}/?default_format={}{}{}", endpoint_.origin, resultFormat, database, parameters),
+          .url = fmt::format("{}/{}?default_format={}{}{}{}", endpoint_.origin, endpoint_.proxyPath,
+                             resultFormat, database, role, parameters),
           .headers = {{"X-ClickHouse-User", endpoint_.user},
                       {"X-ClickHouse-Key", endpoint_.password},
                       {"Content-Type", "text/plain; charset=UTF-8"}},

@@ -1,6 +1,7 @@
 #include "knowledge/memory/popularity.h"
 
 #include "base/log.h"
+#include "knowledge/memory/adopted_counts.h"
 #include "knowledge/memory/json_file.h"
 #include "query/state_key.h"
 #include "valkey/shared_counts.h"
@@ -63,7 +64,24 @@ json::array entriesOf(const Weights& weights, const Weights& fresh, std::int64_t
   return entries;
 }
 
+fs::path fileOf(const Settings& settings, const SourceSettings& source) {
+  return settings.stateDir / "popularity" / (stateKey(source) + ".json");
+}
+
 } // namespace
+
+void adoptCounts(const Settings& settings, const SourceSettings& source,
+                 const std::map<std::string, double>& statements) {
+  createPrivateFolder(settings.stateDir);
+  JsonFile(fileOf(settings, source), "statements", checkEntry)
+      .update([&](json::array& entries, std::string_view) {
+        std::int64_t now = secondsNow();
+        Weights weights = weightsAt(now, entries);
+        for (const auto& [statement, count] : statements)
+          weights[statement] = std::max(weights[statement], count);
+        entries = entriesOf(weights, {}, now);
+      });
+}
 
 /// One source's counts: those in its file, and ours that are not there yet.
 class Popularity::Ledger {
@@ -139,8 +157,9 @@ private:
     for (const auto& [statement, weight] : weights) {
       auto [entry, isNew] = shapes_.try_emplace(statement);
       const QueryShape& shape = isNew ? entry->second = shapeOf(statement, *schema_) : entry->second;
-      for (const Table* table : shape.tables)
-        usage.tables[table] += weight;
+      if (!statement.starts_with(partsOnly))
+        for (const Table* table : shape.tables)
+          usage.tables[table] += weight;
       for (const Column* column : shape.columns)
         usage.columns[column] += weight;
       for (const Join& join : shape.joins)
@@ -228,7 +247,7 @@ Popularity::Ledger& Popularity::ledgerOf(const Source& source) {
   std::unique_ptr<Ledger>& ledger = ledgers_[&source];
   if (!ledger) {
     std::string key = stateKey(source.settings());
-    ledger = std::make_unique<Ledger>(settings_.stateDir / "popularity" / (key + ".json"), replicas_,
+    ledger = std::make_unique<Ledger>(fileOf(settings_, source.settings()), replicas_,
                                       fmt::format("{}:{}", key, sources_.role()));
   }
   return *ledger;

@@ -1,0 +1,99 @@
+#include "config/foreign_file.h"
+
+#include "base/text.h"
+#include "config/yaml_file.h"
+
+#define TOML_ENABLE_FORMATTERS 0 // NOLINT(cppcoreguidelines-macro-usage): the library's own switch.
+#include <toml++/toml.hpp>
+
+#include <algorithm>
+#include <ranges>
+
+namespace dbmcp {
+namespace {
+
+constexpr std::size_t maxBytes = 1U << 20U;
+
+struct Flattening {
+  std::vector<ForeignFile::Entry>& entries;
+  std::vector<std::pair<std::string, std::string>>& children;
+
+  std::string child(const std::string& parent, std::string_view name) {
+    return children.emplace_back(parent, fmt::format("{}{}{}", parent, parent.empty() ? "" : ".", name))
+        .second;
+  }
+
+  void add(const std::string& key, const toml::node& node) {
+    if (const toml::table* table = node.as_table())
+      for (const auto& [name, value] : *table)
+        add(child(key, name.str()), value);
+    else if (const auto* truth = node.as_boolean())
+      entries.push_back({key, truth->get() ? "true" : "false"});
+    else // No setting that is read from TOML is of another kind.
+      entries.push_back({key, node.value_or(std::string("(not text)"))});
+  }
+
+  void add(const std::string& key, const YAML::Node& node, const YamlFile& file) {
+    if (node.IsMap() || key.empty()) {
+      for (const YamlFile::Entry& entry : file.entries(node, "the file"))
+        add(child(key, entry.key), entry.value, file);
+      return;
+    }
+    std::vector<std::string> texts;
+    for (std::size_t i = 0;
+         const YAML::Node& item : node.IsSequence() ? file.items(node, key) : std::vector{node})
+      if (item.IsMap())
+        add(child(key, std::to_string(i++)), item, file);
+      else
+        texts.push_back(file.text(item, key));
+    entries.push_back({key, join(texts, ",")});
+  }
+};
+
+} // namespace
+
+ForeignFile::ForeignFile(fs::path path) : path_(std::move(path)) {
+  Flattening flat{entries_, children_};
+  if (lower(path_.extension().string()) != ".toml") {
+    const YamlFile file(path_);
+    flat.add("", file.root(), file);
+  } else {
+    try {
+      flat.add("", toml::parse(readFile(path_, maxBytes)));
+    } catch (const toml::parse_error& error) {
+      throw Error(Failure::Invalid, "{}, line {}: not valid TOML: {}.", path_.string(),
+                  error.source().begin.line, error.description());
+    }
+  }
+  std::erase_if(entries_, [](const Entry& entry) { return trim(entry.text).empty(); });
+}
+
+std::optional<std::string> ForeignFile::take(std::string_view key) {
+  auto found = std::ranges::find(entries_, key, &Entry::key);
+  if (found == entries_.end())
+    return std::nullopt;
+  found->taken = true;
+  return found->text;
+}
+
+std::vector<std::string> ForeignFile::childrenOf(std::string_view key) const {
+  std::vector<std::string> keys;
+  for (const auto& [parent, child] : children_)
+    if (parent == key)
+      keys.push_back(child);
+  return keys;
+}
+
+bool ForeignFile::has(std::string_view key) const {
+  return std::ranges::contains(children_ | std::views::values, key);
+}
+
+std::vector<std::string> ForeignFile::untaken() const {
+  std::vector<std::string> keys;
+  for (const Entry& entry : entries_)
+    if (!entry.taken)
+      keys.push_back(entry.key);
+  return keys;
+}
+
+} // namespace dbmcp

@@ -1,0 +1,156 @@
+#include "config/foreign_settings.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "config/foreign_names.h"
+#include "config/foreign_sources.h"
+#include "config/settings_table.h"
+
+#include <algorithm>
+#include <array>
+
+namespace dbmcp {
+namespace {
+
+struct ForeignSystem {
+  std::string_view name;
+  std::string_view marks; ///< Keys, of which its file has at least one.
+  std::string_view fileVariable;
+  std::string_view usualFile;
+  void (*readSources)(ForeignReading&) = nullptr;
+};
+
+constexpr auto systems = std::to_array<ForeignSystem>({
+    {"data", "datasets", "", "", readDatasets},
+    {"mindsdb", "api auth", "MINDSDB_CONFIG_PATH"},
+    {"memory", "paths features", "MCP_MEMORY_CONFIG", "~/.mcp-memory/config.toml", readMemoryLayer},
+    {"clickhouse", "", "", "", readClickhouse},
+    {"ttdb", "database guardrails anthropic sources server", "TALK_TO_DB_CONFIG", "", readTalkToDb},
+});
+
+bool isSwitchedOn(std::string_view variable, ForeignReading& reading) {
+  const ForeignName& name = *std::ranges::find(foreignNames(), variable, &ForeignName::variable);
+  const std::string text =
+      reading.find(name.variable, name.path).value_or(Given{std::string(name.fallback)}).text;
+  return std::ranges::contains(std::array{"true", "1", "yes", "on", "y"}, lower(text));
+}
+
+void readName(const ForeignName& name, ForeignReading& reading) {
+  std::optional<Given> given = reading.find(name.variable, name.path);
+  if (name.key.empty())
+    return;
+  if (!name.needs.empty() && !isSwitchedOn(name.needs, reading)) {
+    if (given)
+      reading.result.leftOut.push_back(
+          fmt::format("{} is left out, since {} is off.", given->origin, name.needs));
+    return;
+  }
+  if (!given && !name.fallback.empty() &&
+      (!name.needs.empty() || reading.result.tools.starts_with(name.system)))
+    given = Given{std::string(name.fallback), "The default"};
+  if (!given)
+    return;
+  if (std::ranges::find(settingsTable(), name.key, &Setting::key)->isSwitch())
+    given->text = isOn(*given) ? "true" : "false";
+  if (name.path.starts_with("paths."))
+    given->text = reading.locate(*given);
+  (reading.variables.find(name.variable) ? reading.result.variables : reading.result.values)
+      .emplace(name.key, *std::move(given));
+}
+
+void nameTheRest(const ForeignSystem& system, ForeignReading& reading) {
+  auto adviceOn = [&](std::string_view name) {
+    auto found = std::ranges::find_if(unsupportedNames(), [&](const Unsupported& known) {
+      return known.system == system.name && matchesWildcard(known.name, name);
+    });
+    return found == unsupportedNames().end() ? std::string_view("db-mcp has no such setting.")
+                                             : found->advice;
+  };
+  std::vector<std::string> names = reading.file.untaken();
+  for (const auto& [name, value] : reading.variables.all())
+    if ((name.starts_with(upper(system.name)) || name.starts_with("FASTMCP")) &&
+        adviceOn(name) != adviceOn(""))
+      names.push_back(name);
+  for (const std::string& name : names)
+    reading.result.leftOut.push_back(fmt::format("{} is left out. {}", name, adviceOn(name)));
+}
+
+/// Out of use, it gives only the variables that are plain names of our settings.
+void read(const ForeignSystem& system, ForeignReading& reading, bool inUse) {
+  for (const ForeignName& name : foreignNames())
+    if (name.system == system.name && (inUse || !name.hazardous))
+      readName(name, reading);
+  if (!inUse)
+    return;
+  if (system.readSources)
+    system.readSources(reading);
+  nameTheRest(system, reading);
+}
+
+} // namespace
+
+std::optional<Given> ForeignReading::find(std::string_view variable, std::string_view key) {
+  std::optional<std::string> written = file.take(key);
+  if (const Variables::Value* value = variables.find(variable))
+    return Given{value->text, fmt::format("{}{}{}", variable, value->file.empty() ? "" : " in ", value->file),
+                 folder, value->file.empty()};
+  if (!written)
+    return std::nullopt;
+  return Given{*std::move(written), fmt::format("{} in {}", key, file.path().filename().string()),
+               file.path().parent_path(), fileTrusted};
+}
+
+std::string ForeignReading::locate(const Given& given) const {
+  const std::string here = resolveLocation(given.text, folder);
+  const std::string there = given.folder.empty() ? here : resolveLocation(given.text, given.folder);
+  return stampOf(there) || !stampOf(here) ? there : here;
+}
+
+bool isOn(const Given& given) { return equalsIgnoringCase(trim(given.text), "true"); }
+
+ForeignSettings readForeignVariables(const Variables& variables, const fs::path& folder,
+                                     std::string_view tools, bool ownSources) {
+  ForeignSettings result{.tools = std::string(tools)};
+  const bool anyChosen =
+      std::ranges::any_of(systems, [&](const auto& s) { return tools.starts_with(s.name); });
+  for (const ForeignSystem& system : systems) {
+    ForeignReading reading{variables, folder, result, tools.starts_with(system.name)};
+    const bool inUse = reading.chosen || (!ownSources && !anyChosen);
+    if (const std::optional<Given> file = reading.find(system.fileVariable); file && inUse) {
+      reading.file = ForeignFile(resolvePath(file->text, folder));
+      reading.fileTrusted = file->trusted;
+    } else if (reading.chosen && !ownSources && !system.usualFile.empty() &&
+               stampOf(resolvePath(system.usualFile, folder))) {
+      reading.file = ForeignFile(resolvePath(system.usualFile, folder));
+    }
+    read(system, reading, inUse);
+  }
+  if (ownSources && !result.sources.empty()) {
+    result.leftOut.push_back(
+        fmt::format("The source '{}' of another system's settings is left out, since db-mcp "
+                    "was given its own.",
+                    result.sources.front().name));
+    result.sources.clear();
+  }
+  return result;
+}
+
+ForeignSettings readForeignFile(const fs::path& file, const Variables& variables, const fs::path& folder) {
+  ForeignSettings result;
+  ForeignReading reading{variables, folder, result, true, ForeignFile(file)};
+  const auto* system = std::ranges::find_if(systems, [&](const ForeignSystem& candidate) {
+    return std::ranges::any_of(split(candidate.marks, ' '), [&](auto key) { return reading.file.has(key); });
+  });
+  if (system == systems.end())
+    throw Error(
+        Failure::Invalid,
+        "{} is not mcp-memory-layer's config.toml, Talk-to-DB's config.yaml, MindsDB's config.json or "
+        "mcp-data's file of datasets.",
+        file.string());
+  read(*system, reading, true);
+  if (result.tools.empty() && system->name != "ttdb")
+    result.tools = system->name;
+  return result;
+}
+
+} // namespace dbmcp

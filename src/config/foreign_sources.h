@@ -1,0 +1,33 @@
+// The sources that each replaced system's settings describe, with whatever else no table row can say.
+#pragma once
+
+#include "config/foreign_file.h"
+#include "config/foreign_settings.h"
+
+namespace dbmcp {
+
+/// One system's settings while they are read.
+struct ForeignReading {
+  const Variables& variables;
+  const fs::path& folder;
+  ForeignSettings& result;
+  bool chosen; ///< `--tools` or `--from` names this system, so its defaults hold.
+  ForeignFile file;
+  bool fileTrusted = true;
+
+  /// The variable, or else the file's key. Either may be empty.
+  std::optional<Given> find(std::string_view variable, std::string_view key = "");
+  /// Those systems start a relative path at their project, which is where the file lies or else the working
+  /// folder. A URL stays as it is.
+  std::string locate(const Given& given) const;
+};
+
+/// As they read a switch: only the word "true" is on.
+bool isOn(const Given& given);
+
+void readDatasets(ForeignReading& reading);
+void readMemoryLayer(ForeignReading& reading);
+void readClickhouse(ForeignReading& reading);
+void readTalkToDb(ForeignReading& reading);
+
+} // namespace dbmcp

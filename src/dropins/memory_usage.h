@@ -1,0 +1,11 @@
+// Popularity, in the words of mcp-memory-layer's `get_popular_context`.
+#pragma once
+
+#include "tools/tool.h"
+
+namespace dbmcp::dropins {
+
+/// `{text, notes?}`, of the argument `tables`, or else of the most used.
+json::object describeUsage(const Invocation& invocation);
+
+} // namespace dbmcp::dropins

@@ -1,0 +1,49 @@
+#include "dropins/mysql_quoting.h"
+
+namespace dbmcp::dropins {
+namespace {
+
+using sql::Token;
+
+std::string unescaped(std::string_view literal) {
+  constexpr std::string_view letters = "0bnrtZ";
+  constexpr std::string_view meanings("\0\b\n\r\t\x1A", letters.size());
+  std::string text;
+  for (std::size_t i = 1; i + 1 < literal.size(); ++i) {
+    const bool escape = literal[i] == '\\';
+    i += escape || literal[i] == literal[0] ? 1 : 0;
+    if (escape && (literal[i] == '%' || literal[i] == '_')) // These keep their backslash, for LIKE.
+      text += '\\';
+    text += escape && letters.contains(literal[i]) ? meanings[letters.find(literal[i])] : literal[i];
+  }
+  return text;
+}
+
+std::string quotedName(std::string_view name, const sql::Dialect& target) {
+  // SQLite would take a double-quoted name that it does not know for a string.
+  const bool sqlite = target.language == sql::Language::SQLite;
+  return sql::quoteName(name, sqlite ? sql::dialectOf(sql::Language::MySQL) : target);
+}
+
+} // namespace
+
+std::string requote(const sql::Tokens& tokens, const sql::Dialect& target) {
+  const sql::Tokens& t = tokens;
+  std::string text;
+  for (std::size_t i = 0; i < t.size(); ++i) {
+    // To MySQL, 5--2 is seven.
+    if (i > 0 && (t[i - 1].text.end() != t[i].text.begin() || (t[i - 1].is('-') && t[i].is('-'))))
+      text += ' ';
+    if (t[i].kind == Token::Kind::QuotedName)
+      text += quotedName(t[i].value(), target);
+    else if (t[i].kind != Token::Kind::String)
+      text += t[i].text;
+    else if (t[i - 1].is("as") || t[i - 1].is('.') || t[i + 1].is('.'))
+      text += quotedName(unescaped(t[i].text), target);
+    else
+      text += sql::quoteString(unescaped(t[i].text), target);
+  }
+  return text;
+}
+
+} // namespace dbmcp::dropins

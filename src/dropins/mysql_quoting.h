@@ -1,0 +1,12 @@
+// A statement that quotes as MySQL does, for an engine that does not. Only quotes and comments change, and
+// the guard reads the result as it would any other text.
+#pragma once
+
+#include "sql/lexer.h"
+
+namespace dbmcp::dropins {
+
+/// `tokens` are of MySQL's dialect.
+std::string requote(const sql::Tokens& tokens, const sql::Dialect& target);
+
+} // namespace dbmcp::dropins

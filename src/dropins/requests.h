@@ -1,0 +1,40 @@
+// Between MCP's requests and failures, and the toolbox's. Every set of tools needs it, db-mcp's own too.
+#pragma once
+
+#include "base/text.h"
+#include "mcp/handlers.h"
+#include "mcp/protocol.h"
+#include "query/call.h"
+
+namespace dbmcp {
+
+inline Call callFor(const mcp::Request& request) {
+  return {.caller = {std::string(request.caller), std::string(request.role)},
+          .stop = request.stop,
+          .abandon = [&request](const Error& error) { request.failNow(error.what()); }};
+}
+
+/// Outside a tool call, a failure that is the asker's own doing has a JSON-RPC code to say so.
+template <typename Operation>
+auto blamingAsker(mcp::Code unknownTable, Operation operation) {
+  try {
+    return operation();
+  } catch (const Error& error) {
+    if (error.failure() == Failure::UnknownTable)
+      throw mcp::RpcError(unknownTable, error.what());
+    if (error.failure() == Failure::Invalid || error.failure() == Failure::Refused)
+      throw mcp::RpcError(mcp::Code::InvalidParams, error.what());
+    throw;
+  }
+}
+
+mcp::RpcError unknownTool(std::string_view name, const auto& listed) {
+  std::vector<std::string> names;
+  names.reserve(listed.size());
+  for (const auto& tool : listed)
+    names.emplace_back(tool.name);
+  return {mcp::Code::InvalidParams,
+          fmt::format("There is no tool '{}'. The tools are: {}.", abbreviate(name, 100), join(names, ", "))};
+}
+
+} // namespace dbmcp
