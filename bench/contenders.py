@@ -5,8 +5,6 @@ documented switch that makes it faster is on.
 """
 
 import json
-import subprocess
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +12,8 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from servers import chdb
-from servers.server import ROOT, TOOLS
+from servers.peers import FASTMCP, mcp_clickhouse, python_program
+from servers.server import ROOT
 
 from bench.engines import ENGINES, Source
 from bench.items import Span
@@ -52,18 +51,6 @@ def login(source: Source) -> dict[str, str]:
         "password": unquote(url.password or ""),
         "database": url.path.removeprefix("/"),
     }
-
-
-def python_program(name: str, requirement: str) -> Path:
-    """Installs a peer into an environment of its own, since their dependencies conflict."""
-    folder = TOOLS / "peers" / name
-    stamp = folder / ".installed"
-    if not stamp.exists() or stamp.read_text() != requirement:
-        print(f"==> Installing {requirement}", file=sys.stderr)
-        subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-        subprocess.run([folder / "bin/pip", "install", "--quiet", requirement], check=True, stdout=sys.stderr)
-        stamp.write_text(requirement)
-    return folder / "bin" / name
 
 
 def db_mcp(url: str, *flags: str) -> Launch:
@@ -147,15 +134,6 @@ def call_toolbox(source: Source, span: Span) -> Json:
     return tool("query", sql=span.sql())
 
 
-FASTMCP = {
-    "FASTMCP_CHECK_FOR_UPDATES": "off",
-    "FASTMCP_SHOW_SERVER_BANNER": "false",
-    "FASTMCP_TELEMETRY_MODE": "off",
-    "FASTMCP_STATELESS_HTTP": "true",
-    "FASTMCP_JSON_RESPONSE": "true",
-}
-
-
 def launch_motherduck(source: Source, port: int | None) -> Launch:
     program = python_program("mcp-server-motherduck", "mcp-server-motherduck==1.1.0")
     flags = f"--max-rows {MOST_ROWS} --max-chars {MOST_BYTES}".split()
@@ -177,7 +155,7 @@ def launch_mcp_clickhouse(source: Source, port: int | None) -> Launch:
         settings["CLICKHOUSE_MCP_SERVER_TRANSPORT"] = "http"
         settings["CLICKHOUSE_MCP_BIND_PORT"] = str(port)
         settings["CLICKHOUSE_MCP_AUTH_DISABLED"] = "true"
-    return Launch([python_program("mcp-clickhouse", "mcp-clickhouse[chdb]==0.7.0")], FASTMCP | settings)
+    return Launch([mcp_clickhouse()], FASTMCP | settings)
 
 
 def call_mcp_clickhouse(source: Source, span: Span) -> Json:

@@ -4,7 +4,7 @@
 #include "config/yaml_file.h"
 
 #define TOML_ENABLE_FORMATTERS 0 // NOLINT(cppcoreguidelines-macro-usage): the library's own switch.
-#include <toml++/toml.hpp>
+#include <toml++/toml.h>
 
 #include <algorithm>
 #include <ranges>
