@@ -22,7 +22,8 @@ ROUNDS = 7
 USUAL_ROWS = 100_000
 PARQUET_ROWS = 42_000_000
 ROWS = """
-SELECT i AS id, 'region ' || hash(i, 1) % 50 AS region, (hash(i, 2) % 1000000 * 0.01)::DECIMAL(9, 2) AS amount,
+SELECT i AS id, 'region ' || hash(i, 1) % 50 AS region,
+       (hash(i, 2) % 1000000 * 0.01)::DECIMAL(9, 2) AS amount,
        DATE '2020-01-01' + (hash(i, 3) % 2000)::INTEGER AS day, hex(hash(i, 4)) AS code
 FROM range({rows}) AS t(i)"""
 QUERY = (
