@@ -176,7 +176,7 @@ def time_joins(rows: int, rounds: int) -> bool:
                 theirs = rival or (lambda: connection.execute(inside, prepare=False).fetchall())
                 pairs = [(seconds(lambda: rows_of(session, across)), seconds(theirs)) for _ in range(rounds)]
                 ours, other = (median(times) for times in zip(*pairs, strict=True))
-                met = ours <= most * other
+                met: bool = ours <= most * other
                 print_row(
                     [
                         title,

@@ -186,6 +186,7 @@ struct Run::Callbacks {
       RemoteTable& table = *binding.reference->table;
       auto* chunk = get<duckdb_v2_data_chunk_handle>(DUCKDB(table_function_exec_get_output_chunk), info);
       std::vector<Destination> destinations;
+      destinations.reserve(cursor.columns.size());
       for (idx_t i = 0; i < cursor.columns.size(); ++i)
         destinations.push_back(
             {static_cast<std::size_t>(std::ranges::find(cursor.leg->columns, cursor.columns[i]) -

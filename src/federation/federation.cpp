@@ -202,6 +202,7 @@ private:
     std::string listing;
     for (const RemoteTable& table : std::views::values(resolution_.tables)) {
       std::vector<std::string> names;
+      names.reserve(table.columns.size());
       for (const RemoteColumn& column : table.columns)
         names.push_back(sql::spell(column.name, sql::dialectOf(sql::Language::DuckDB)));
       listing += fmt::format("\n{} has: {}.", table.name, abbreviate(join(names, ", "), 600));

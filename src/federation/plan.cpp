@@ -210,9 +210,9 @@ Plan::Plan(std::string_view serialized) {
 }
 
 void Plan::dropColumns(const std::function<bool(Column)>& isUnused) {
-  for (auto& [reference, indexes] : columns) {
+  for (auto& [number, indexes] : columns) {
     std::size_t first = indexes.empty() ? 0 : *indexes.begin();
-    std::erase_if(indexes, [&](std::size_t index) { return isUnused({reference, index}); });
+    std::erase_if(indexes, [&](std::size_t index) { return isUnused({number, index}); });
     if (indexes.empty())
       indexes.insert(first);
   }

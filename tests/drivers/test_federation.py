@@ -5,7 +5,6 @@ import random
 from decimal import Decimal
 
 import duckdb
-import pytest
 from bson import Decimal128, json_util
 from servers.duckdb import DuckdbDatabase
 from servers.sqlite import SqliteDatabase
@@ -14,7 +13,10 @@ SEED = 20240110
 SIZES = {"few": 12, "more": 150, "many": 1100}
 # What collations confuse, and what quoting can get wrong.
 NAMES = ["ann", "Ann", "ANN", "ann ", "änn", "bob", "b", "", "o'k", "a\\b", "a%", "zoë", "Zed", "😀", "10"]
-COLUMNS = "id INTEGER, k INTEGER, name VARCHAR(20), amount DECIMAL(10, 2), day DATE, seen TIMESTAMP, score DOUBLE PRECISION"
+COLUMNS = (
+    "id INTEGER, k INTEGER, name VARCHAR(20), amount DECIMAL(10, 2), day DATE, seen TIMESTAMP,"
+    " score DOUBLE PRECISION"
+)
 CLICKHOUSE = (
     "id Int32, k Nullable(Int32), name Nullable(String), amount Nullable(Decimal(10, 2)), day Nullable(Date),"
     " seen Nullable(DateTime), score Nullable(Float64)"
@@ -48,12 +50,15 @@ def as_bson(value):
     return datetime.datetime.combine(value, datetime.time()) if type(value) is datetime.date else value
 
 
+def document(row):
+    return {key: as_bson(value) for key, value in row.items() if value is not None}
+
+
 def script(tables, engine):
     if engine == "mongodb":
-        return json_util.dumps([
-            {"insert": table, "documents": [{key: as_bson(value) for key, value in row.items() if value is not None} for row in rows]}
-            for table, rows in tables.items()
-        ])  # fmt: skip
+        return json_util.dumps(
+            [{"insert": table, "documents": list(map(document, rows))} for table, rows in tables.items()]
+        )
     definition = (
         f"({CLICKHOUSE}) ENGINE = MergeTree ORDER BY id"
         if engine in ("clickhouse", "chdb")
@@ -118,14 +123,17 @@ def random_query(r):
     maybe = r.choice(["", "NOT"])
     return r.choice(
         [
-            f"SELECT {shown}, count(*), sum(y.id) FROM {{0}} x {join} JOIN {inner} y ON {on} {third} WHERE {where} GROUP BY ALL"
+            f"SELECT {shown}, count(*), sum(y.id) FROM {{0}} x {join} JOIN {inner} y ON {on}"
+            f" {third} WHERE {where} GROUP BY ALL"
         ]
         * 4
         + [
             f"SELECT {shown} FROM {{0}} x WHERE {where} AND {maybe} EXISTS (FROM {inner} y WHERE {on})",
-            f"SELECT {shown} FROM {{0}} x WHERE {key} {maybe} IN (SELECT {key} FROM {inner} y WHERE {condition(r, 'y')})",
+            f"SELECT {shown} FROM {{0}} x WHERE {key} {maybe} IN"
+            f" (SELECT {key} FROM {inner} y WHERE {condition(r, 'y')})",
             f"SELECT x.id, (SELECT count(*) FROM {inner} y WHERE {on}) FROM {{0}} x WHERE {where}",
-            f"WITH x AS (FROM {{0}}) SELECT id FROM x WHERE {where} UNION ALL SELECT y.id FROM x SEMI JOIN {{1}} ON true, x y WHERE y.id = 1 AND {condition(r, 'x')}",
+            f"WITH x AS (FROM {{0}}) SELECT id FROM x WHERE {where} UNION ALL"
+            f" SELECT y.id FROM x SEMI JOIN {{1}} ON true, x y WHERE y.id = 1 AND {condition(r, 'x')}",
         ]
     )
 
@@ -279,3 +287,11 @@ def test_values_arrive_exact(server, serve, pets):
         assert client.rows(f"SELECT {expression} FROM here.t{i}, pets.owners WHERE id = 1") == [[expected]], (
             kind
         )
+
+
+def test_a_source_named_after_its_database(server, database, serve, pets):
+    client = serve(database.source, f"other={pets}")
+    [name, _] = (row[0] for row in client.rows("SHOW DATABASES"))
+    result = client.call("run_sql", sql=f"SELECT count(*) FROM {name}.pets")
+    assert result["rows"] == [[5]] and ("dialect" in result) == (server.engine == "mongodb")
+    assert client.rows(f"SELECT count(*) FROM {name}.pets JOIN other.owners o ON o.id = owner_id") == [[4]]

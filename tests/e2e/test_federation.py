@@ -27,7 +27,8 @@ def shop(tmp_path_factory):
             CREATE TABLE toys (id INTEGER PRIMARY KEY, pet_id INTEGER, price DECIMAL(8, 2), cost INTEGER);
             INSERT INTO toys VALUES (1, 1, 0.10, 7), (2, 1, 0.20, 7), (3, 2, 5.00, 7), (4, NULL, 1.00, 7);
             CREATE TABLE owners AS SELECT 1 AS id, 'shop' AS name;
-            CREATE TABLE sales AS SELECT i AS id, i % 1000 AS pet_id, md5(i::TEXT) AS code FROM range(200000) t(i);
+            CREATE TABLE sales AS SELECT i AS id, i % 1000 AS pet_id, md5(i::TEXT) AS code
+                FROM range(200000) t(i);
             CREATE VIEW sold AS FROM sales;
             CREATE SCHEMA home;
             CREATE TABLE home.secrets AS SELECT 'of the schema' AS word;
@@ -59,7 +60,8 @@ def test_a_join_is_exact_names_its_dialect_and_is_audited(both):
 
 
 def test_one_source_gets_its_own_dialect_without_the_prefix(both, serve, pets):
-    sql = "SELECT typeof(home.pets.id), `name` FROM `home`.pets /* home.pets */ WHERE name <> 'home.pets' AND id = 1"
+    sql = "SELECT typeof(home.pets.id), `name` FROM `home`.pets /* home.pets */"
+    sql += " WHERE name <> 'home.pets' AND id = 1"
     for client in both(), serve(f"home={pets}"):
         result = client.call("run_sql", sql=sql)
         assert result["rows"] == [["integer", "Rex"]] and "dialect" not in result
@@ -99,7 +101,8 @@ def test_names(both):
             [["Rex", "Tom"]],
         ),
         (
-            "PIVOT (SELECT kind, price FROM home.pets p JOIN shop.toys t ON pet_id = p.id) ON kind USING sum(price)",
+            "PIVOT (SELECT kind, price FROM home.pets p JOIN shop.toys t ON pet_id = p.id)"
+            " ON kind USING sum(price)",
             [["5.00", "0.30"]],
         ),
         ("SELECT column_type FROM (DESCRIBE SELECT price FROM home.pets, shop.toys)", [["DECIMAL(8,2)"]]),
@@ -112,7 +115,8 @@ def test_shapes(both, sql, rows):
 
 def test_explain_shows_columns_filters_and_keys(both):
     client = both()
-    sql = "SELECT count(*) FROM home.pets p {} JOIN shop.sales s ON s.pet_id = p.id AND s.id < 5000 WHERE kind = 'cat'"
+    sql = "SELECT count(*) FROM home.pets p {} JOIN shop.sales s ON s.pet_id = p.id AND s.id < 5000"
+    sql += " WHERE kind = 'cat'"
     assert requests(client, "EXPLAIN " + sql.format("LEFT")) == {
         "home.pets": """SELECT "id", "kind" FROM pets WHERE "kind" = 'cat'""",
         "shop.sales": 'SELECT "id", "pet_id" FROM sales WHERE "id" < 5000 AND "pet_id" IN (2, 4)',
@@ -142,7 +146,8 @@ def test_only_the_result_is_capped_and_a_pipe_gets_it_all(both, db_mcp, pets, sh
 
 
 def test_legs_stream_and_stop(serve, shop, tmp_path):
-    script = f"CREATE VIEW endless AS {ENDLESS} SELECT i FROM n; CREATE VIEW stuck AS {ENDLESS} SELECT 1 AS one FROM n WHERE i < 0"
+    script = f"""CREATE VIEW endless AS {ENDLESS} SELECT i FROM n;
+        CREATE VIEW stuck AS {ENDLESS} SELECT 1 AS one FROM n WHERE i < 0"""
     slow = sqlite_file(tmp_path / "slow.sqlite", script)
     client = serve(slow, f"shop={shop}")
     assert client.call("run_sql", sql="SELECT i FROM slow.endless, shop.owners")["truncated"]
