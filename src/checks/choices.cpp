@@ -55,10 +55,12 @@ void ungroupedColumn(Inquiry& inquiry, const Select& select) {
     probe.grouped();
     if (select.limit && !select.offset && select.query->selects.size() == 1)
       probe.first(*select.limit);
-    if (std::int64_t choices = inquiry.count(probe.within("choices", "WHERE choices > 1 LIMIT 1")))
-      return inquiry.warn("{} is neither grouped nor aggregated, and has {} different values {}, of which an "
-                          "arbitrary one is used. Add it to GROUP BY, or aggregate it.",
-                          shown(*column), choices, keys.empty() ? "in these rows" : "within one group");
+    if (std::int64_t choices = inquiry.count(probe.within("choices", "WHERE choices > 1 LIMIT 1"))) {
+      inquiry.warn("{} is neither grouped nor aggregated, and has {} different values {}, of which an "
+                   "arbitrary one is used. Add it to GROUP BY, or aggregate it.",
+                   shown(*column), choices, keys.empty() ? "in these rows" : "within one group");
+      return;
+    }
   }
 }
 

@@ -33,12 +33,6 @@ bool startsOnAFirst(const Terms& conditions, const Expression& column) {
   });
 }
 
-bool mayHoldDateText(const Inquiry& inquiry, const Expression& column) {
-  Type type = inquiry.typeOf(column);
-  return type == Type::Text ||
-         (inquiry.language() == sql::Language::SQLite && (type == Type::Date || type == Type::Timestamp));
-}
-
 /// Whether one of the first values of a column is text like the pattern.
 bool hasTextLike(Inquiry& inquiry, const Expression& column, std::string_view pattern) {
   const Origin& origin = column.origins[0];
@@ -48,8 +42,8 @@ bool hasTextLike(Inquiry& inquiry, const Expression& column, std::string_view pa
 }
 
 bool mayHaveTimes(Inquiry& inquiry, const Expression& column) {
-  return mayHoldDateText(inquiry, column) ? hasTextLike(inquiry, column, "____-__-___%")
-                                          : inquiry.typeOf(column) != Type::Date;
+  return inquiry.mayBeText(column) ? hasTextLike(inquiry, column, "____-__-___%")
+                                   : inquiry.typeOf(column) != Type::Date;
 }
 
 /// `2024` or `'2024-03'`
@@ -68,10 +62,10 @@ void partialDate(Inquiry& inquiry, const Select& select) {
        })) {
     const Expression& column = node->operands[0];
     const Expression& other = node->operands.back();
-    if (!mayHoldDateText(inquiry, column))
+    if (!inquiry.mayBeText(column))
       continue;
     if (node->is("-")) {
-      if (mayHoldDateText(inquiry, other) && hasTextLike(inquiry, column, "____-__-__%") &&
+      if (inquiry.mayBeText(other) && hasTextLike(inquiry, column, "____-__-__%") &&
           hasTextLike(inquiry, other, "____-__-__%"))
         inquiry.warn("{} subtracts dates that are stored as text, and so only their years. Use {}.",
                      shown(*node),

@@ -113,10 +113,12 @@ void explainNulls(Inquiry& inquiry, const Select& select) {
   const Expression& item = select.items[0].expression;
   if (item.kind == Kind::Null)
     return;
-  if (item.origins.size() != 1 || hasOuterJoin(select))
-    return inquiry.warn("Every value of the result is null, although rows meet the conditions. Check {}, and "
-                        "what it is taken from.",
-                        shown(item));
+  if (item.origins.size() != 1 || hasOuterJoin(select)) {
+    inquiry.warn("Every value of the result is null, although rows meet the conditions. Check {}, and "
+                 "what it is taken from.",
+                 shown(item));
+    return;
+  }
   // That a few rows lack a value is an answer like any other.
   const Origin& origin = item.origins[0];
   if (!inquiry.finds(fmt::format("SELECT 1 FROM {} WHERE {} IS NOT NULL", inquiry.spelling(*origin.table),

@@ -186,10 +186,12 @@ void repeatedRows(Inquiry& inquiry, const Select& select) {
               return e.query && !e.query->selects[0].correlated;
             }).empty();
   });
-  if (grain.empty() && hasSubquery && different.size() == 1)
-    return inquiry.warn(
+  if (grain.empty() && hasSubquery && different.size() == 1) {
+    inquiry.warn(
         "Nothing that is selected comes from the FROM clause, so the same answer is given for each of "
         "its rows. Leave that FROM out.");
+    return;
+  }
   if (grain.empty() || grain.size() == select.relations.size())
     return;
   // A few repeats are as often meant as not.

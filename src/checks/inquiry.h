@@ -53,6 +53,7 @@ public:
   Type typeOf(const Origin& origin) const { return checks::typeOf(origin.column->type, language()); }
   /// Of a name that stands for one stored column; else Other.
   Type typeOf(const Expression& name) const;
+  bool mayBeText(const Expression& name) const { return checks::mayBeText(typeOf(name), language()); }
   std::string spelling(const Table& table) const { return schema().spellingOf(table.path); }
   std::string spelling(const Column& column) const { return sql::spell(column.name, dialect()); }
   /// `table.column`

@@ -194,13 +194,17 @@ void check(Inquiry& inquiry, const Pairing& pairing) {
   };
   if (!agree && std::ranges::all_of(lineages, identifies)) {
     for (const std::vector<Origin>& lineage : lineages)
-      if (lineage.size() > 1)
-        return inquiry.warn("{}, but {} refers to {}.{}", both, inquiry.spelling(lineage[0]),
-                            inquiry.spelling(lineage[1]), mend.empty() ? " Join through that table." : mend);
+      if (lineage.size() > 1) {
+        inquiry.warn("{}, but {} refers to {}.{}", both, inquiry.spelling(lineage[0]),
+                     inquiry.spelling(lineage[1]), mend.empty() ? " Join through that table." : mend);
+        return;
+      }
     const Table* step = stepTowards(inquiry, *left.table, *right.table);
-    if (step = step ? step : stepTowards(inquiry, *right.table, *left.table); step)
-      return inquiry.warn("{}, but each is the key of its own table.{}", both,
-                          mend.empty() ? fmt::format(" Join through {}.", inquiry.spelling(*step)) : mend);
+    if (step = step ? step : stepTowards(inquiry, *right.table, *left.table); step) {
+      inquiry.warn("{}, but each is the key of its own table.{}", both,
+                   mend.empty() ? fmt::format(" Join through {}.", inquiry.spelling(*step)) : mend);
+      return;
+    }
   }
   if (Overlap overlap = overlapOf(inquiry, left, right);
       overlap.isSmall() && overlapOf(inquiry, right, left).isSmall())

@@ -90,10 +90,11 @@ void Fixed::spread() {
         if (const Expression& column = equality->operands[side];
             column.relation && has(equality->operands[1 - side]))
           grew |= columns_.emplace(column.relation, lower(column.name.back())).second;
-    for (const auto& [relation, keys] : keys_) {
-      auto isFixed = [&](const std::string& name) { return columns_.contains({relation, lower(name)}); };
-      if (std::ranges::any_of(keys, [&](const Key& key) { return std::ranges::all_of(key, isFixed); }))
-        grew |= relations_.insert(relation).second;
+    for (const auto& entry : keys_) {
+      auto isFixed = [&](const std::string& name) { return columns_.contains({entry.first, lower(name)}); };
+      if (std::ranges::any_of(entry.second,
+                              [&](const Key& key) { return std::ranges::all_of(key, isFixed); }))
+        grew |= relations_.insert(entry.first).second;
     }
   }
 }

@@ -53,11 +53,12 @@ void andOr(Inquiry& inquiry, const Select& select) {
                                                   .where(written(alone))
                                                   .where(fmt::format("CASE WHEN {} THEN 1 ELSE 0 END = 0",
                                                                      join(written(escaped), " AND ")))
-                                                  .text()))
-          return inquiry.warn(
-              "AND binds tighter than OR, so rows that meet {} are kept although they fail {}. Put "
-              "brackets around the alternatives.",
-              shown(alone), shown(*escaped[0]));
+                                                  .text())) {
+          inquiry.warn("AND binds tighter than OR, so rows that meet {} are kept although they fail {}. Put "
+                       "brackets around the alternatives.",
+                       shown(alone), shown(*escaped[0]));
+          return;
+        }
       }
   }
 }

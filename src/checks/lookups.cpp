@@ -19,7 +19,7 @@ bool comparesNumbers(const sql::Statement& statement, const Token& column, const
   return statement.dialect->language != sql::Language::SQLite ||
          std::ranges::any_of(result.columns(), [&](const ResultColumn& own) {
            return equalsIgnoringCase(own.name, column.text) &&
-                  typeOf(own.type, sql::Language::SQLite) != Type::Text;
+                  !mayBeText(typeOf(own.type, sql::Language::SQLite), sql::Language::SQLite);
          });
 }
 
@@ -29,7 +29,8 @@ bool isPlainSelect(const sql::Statement& statement, const ResultEncoder& result)
   if (statement.outline.tables.size() > 1)
     return false;
   for (std::size_t i = 0; i < t.size(); ++i) {
-    if (t[i].is('(') || t[i].is('/') || t[i].is('!') || t[i].isAny(involved))
+    if (t[i].is('(') || t[i].is('/') || t[i].is('!') || (t[i].is('-') && t[i + 1].isName()) ||
+        t[i].isAny(involved))
       return false;
     if (!t[i].is('<') && !t[i].is('>') && !t[i].is("between"))
       continue;

@@ -97,25 +97,20 @@ bool standsForNothing(std::string_view text) {
          sql::Words("null none nil n/a na nan unknown missing").contains(trim(text));
 }
 
-bool isText(const Inquiry& inquiry, const Expression& column) {
-  Type type = inquiry.typeOf(column);
-  return type == Type::Text ||
-         (inquiry.language() == Language::SQLite && (type == Type::Date || type == Type::Timestamp));
-}
-
 void checkComparison(Inquiry& inquiry, const Select& select, const Expression& comparison) {
   const Expression& subject = comparison.operands[0];
   bool sqlite = inquiry.language() == Language::SQLite;
   for (const Expression& bound : comparison.operands | std::views::drop(1)) {
-    if (sqlite && subject.calls("strftime substr substring date") && bound.kind == Kind::Number)
-      return inquiry.warn(
-          "{} gives text, which SQLite takes for greater than any number and equal to none, so {} "
-          "does not depend on the row. Put the number in quotes, or cast the text to a number.",
-          shown(subject), shown(comparison));
+    if (sqlite && subject.calls("strftime substr substring date") && bound.kind == Kind::Number) {
+      inquiry.warn("{} gives text, which SQLite takes for greater than any number and equal to none, so {} "
+                   "does not depend on the row. Put the number in quotes, or cast the text to a number.",
+                   shown(subject), shown(comparison));
+      return;
+    }
     // The other engines compare text with a number as numbers, or not at all.
     bool asText = bound.kind == Kind::String ? std::ranges::any_of(bound.word, isDigit)
                                              : bound.kind == Kind::Number && sqlite;
-    if (asText && !comparison.isAny("= <> in") && isText(inquiry, subject))
+    if (asText && !comparison.isAny("= <> in") && inquiry.mayBeText(subject))
       TextColumn(inquiry, select, subject, false).checkComparison(comparison, bound);
   }
 }
@@ -127,7 +122,7 @@ void storedAsText(Inquiry& inquiry, const Select& select) {
   sql::walk(select, [&](const Expression& node) {
     if (node.isAny("< <= > >= between = <> in"))
       checkComparison(inquiry, select, node);
-    if (node.operands.size() != 1 || !isText(inquiry, node.operands[0]))
+    if (node.operands.size() != 1 || !inquiry.mayBeText(node.operands[0]))
       return;
     if (node.calls("min max"))
       TextColumn(inquiry, select, node.operands[0], true)
@@ -139,7 +134,7 @@ void storedAsText(Inquiry& inquiry, const Select& select) {
     return;
   const sql::Ordering& key = select.orderBy[0];
   const Expression& column = meant(key.expression);
-  if (!isText(inquiry, column))
+  if (!inquiry.mayBeText(column))
     return;
   // A name at the top of the result spares the probe.
   if (std::optional<json::value> first = inquiry.firstValueOf(select, column);

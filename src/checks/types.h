@@ -17,4 +17,10 @@ enum class Type {
 
 Type typeOf(std::string_view declared, sql::Language language);
 
+/// SQLite has no type for dates, and mostly stores them as text.
+inline bool mayBeText(Type type, sql::Language language) {
+  return type == Type::Text ||
+         (language == sql::Language::SQLite && (type == Type::Date || type == Type::Timestamp));
+}
+
 } // namespace dbmcp::checks

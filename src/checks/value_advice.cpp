@@ -77,10 +77,10 @@ public:
 
 private:
   std::string listed(const auto& values) const {
-    std::vector<std::string> texts;
+    std::string text;
     for (const json::value& value : values)
-      texts.push_back(inquiry_.quoted(value));
-    return join(texts, ", ");
+      text.append(text.empty() ? "" : ", ") += inquiry_.quoted(value);
+    return text;
   }
 
   bool mayHoldText(const Origin& origin) const {

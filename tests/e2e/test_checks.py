@@ -1,4 +1,4 @@
-"""What holds for all checks: their settings, their budget, what they remember, and who marks a table stale."""
+"""What holds for all checks: their settings, their budget, their memory, and who marks a table stale."""
 
 import json
 import os
