@@ -91,8 +91,8 @@ bool ForeignFile::has(std::string_view key) const {
 std::vector<std::string> ForeignFile::untaken() const {
   std::vector<std::string> keys;
   for (const Entry& entry : entries_)
-    if (!entry.taken)
-      keys.push_back(entry.key);
+    if (!entry.taken) // After a colon that lacks its space, there may be a secret.
+      keys.push_back(entry.key.substr(0, entry.key.find_first_of(":=")));
   return keys;
 }
 

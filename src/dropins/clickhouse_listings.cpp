@@ -121,7 +121,7 @@ void addDetails(json::array& page, const Asked& asked, const Source& server, boo
     for (const json::value& column :
          rowsOf("SELECT database, table, name, type AS column_type, default_kind, "
                 "default_expression, comment FROM system.columns",
-                "table"))
+                "`table`"))
       details[textAt(column, "table")]
           .emplace("columns", json::array())
           .first->value()

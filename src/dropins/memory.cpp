@@ -4,6 +4,7 @@
 #include "dropins/system.h"
 
 #include <algorithm>
+#include <set>
 
 namespace dbmcp::dropins {
 namespace {
@@ -13,6 +14,7 @@ using enum Parameter::Type;
 constexpr std::size_t widestPadding = 80;
 constexpr std::size_t longestSummary = 60;
 constexpr std::size_t mostCorrections = 3;
+constexpr std::size_t mostModelsInHelp = 5;
 
 mcp::ToolReply plain(std::string_view text, const json::object& result = {}) {
   std::string whole = fmt::format("{}\n\n{}", text, adviceOf(result));
@@ -164,6 +166,16 @@ std::string testsOf(const json::object& model) {
   return joined(tests);
 }
 
+std::string columnsOf(const json::object& model) {
+  std::string text;
+  for (const json::value& column : itemsAt(model, "columns"))
+    text +=
+        fmt::format("\n- {}{}{}{}", textAt(column, "name"),
+                    valueAt(column, "in_database") == false ? " (not in the database)" : "",
+                    column.as_object().contains("description") ? ": " : "", textAt(column, "description"));
+  return text;
+}
+
 mcp::ToolReply getDbtContext(const Asked& asked) {
   const json::value result = asked.ask(getDbtContextTool.name, asked.arguments);
   const json::object& model = result.get_object();
@@ -172,15 +184,9 @@ mcp::ToolReply getDbtContext(const Asked& asked) {
     if (!body.empty())
       text += fmt::format("\n\n{}{}", heading, body);
   };
-  std::string columns;
-  for (const json::value& column : itemsAt(model, "columns"))
-    columns +=
-        fmt::format("\n- {}{}{}{}", textAt(column, "name"),
-                    valueAt(column, "in_database") == false ? " (not in the database)" : "",
-                    column.as_object().contains("description") ? ": " : "", textAt(column, "description"));
   add("", textAt(result, "description"));
   add("### Definition: ", textAt(result, "definition"));
-  add("### Columns", columns);
+  add("### Columns", columnsOf(model));
   add("### Upstream: ", upstreamOf(model));
   add("### Tests: ", testsOf(model));
   add("### SQL\n", model.contains("sql") ? codeOf(result) : "");
@@ -202,8 +208,28 @@ mcp::ToolReply getPopularContext(const Asked& asked) {
 
 mcp::ToolReply failure(const Asked&, const Error& error) { return plain(error.what()); }
 
-mcp::ToolReply queryFailure(const Asked&, const Error& error) {
-  return plain(fmt::format("Query error: {}", error.what()));
+/// The columns of each model that the query names, or the names that come near.
+std::string dbtHelp(const Asked& asked) {
+  const sql::Statement statement(asked.text("sql"), asked.sources().front()->dialect());
+  std::set<std::string> names;
+  for (const sql::TableReference& table : statement.outline.tables)
+    if (table.kind == sql::TableReference::Kind::Table && names.size() < mostModelsInHelp)
+      names.insert(table.name.back());
+  std::string text;
+  for (const std::string& name : names)
+    try {
+      text +=
+          fmt::format("\n{}:{}", name, columnsOf(asked.ask(getDbtContextTool.name, {{"table_name", name}})));
+    } catch (const Error& error) {
+      text += fmt::format("\n{}", error.what());
+    }
+  return text.empty() ? "" : "\n\n**dbt context:**" + abbreviate(text, asked.settings().maxBytes / 2);
+}
+
+mcp::ToolReply queryFailure(const Asked& asked, const Error& error) {
+  const bool misnamed = error.failure() == Failure::UnknownTable || error.failure() == Failure::UnknownColumn;
+  return plain(fmt::format("Query error: {}{}", error.what(),
+                           misnamed && asked.has(getDbtContextTool.name) ? dbtHelp(asked) : ""));
 }
 
 constexpr auto sqlParameters = std::to_array<Parameter>({{"sql", Text, "One query", true}});

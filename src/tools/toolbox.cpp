@@ -32,7 +32,9 @@ std::vector<ToolDefinition> define(const Sources& sources) {
       if ((!tool->appliesTo || tool->appliesTo(*source)) &&
           !std::ranges::contains(dialects, source->dialect().name))
         dialects.emplace_back(source->dialect().name);
-    if (dialects.empty() && tool == &runSqlTool && sources.all().size() > 1) // It joins collections.
+    // It joins collections, and MindsDB's tools have no other way to read one.
+    if (dialects.empty() && tool == &runSqlTool &&
+        sources.all().size() > (sources.settings().tools == "mindsdb" ? 0U : 1U))
       dialects.emplace_back("DuckDB");
     bool servesAdded = !tool->appliesTo || tool == &runSqlTool || tool == &runMongoTool;
     if (dialects.empty() && mayGrow && servesAdded)

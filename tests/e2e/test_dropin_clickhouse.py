@@ -66,7 +66,7 @@ async def converse(command, environment):
     server = mcp.StdioServerParameters(command=str(command[0]), args=command[1:], env=environment)
     async with mcp.Client(server) as client:
         first = await client.call_tool("list_tables", PAGE)
-        token = json.loads(first.content[0].text)["next_page_token"]
+        token = value_of(first)["next_page_token"]
         return {
             "name": client.server_info.name,
             "tools": {tool.name: tool for tool in (await client.list_tools()).tools},

@@ -132,7 +132,10 @@ def test_memory_texts(serve, pets, tmp_path):
     ]
     assert "\n... (999 total rows, showing first 50)" in text(server, "query", sql=MANY + "; ")
     assert text(server, "query", sql="SELECT 1 WHERE 0").startswith("Query returned no results.")
-    assert re.match("(?s)Query error: .*kind", text(server, "query", sql="SELECT species FROM pets"))
+    assert re.match(
+        r"(?s)Query error: .*dbt context:.*kind: Its species",
+        text(server, "query", sql="SELECT species FROM pets"),
+    )
 
     assert text(server, "get_corrections", question="pets") == "No relevant corrections found."
     saved = text(server, "save_correction", correction="Bo is a fish.", tables=["pets"], columns=None)
@@ -250,6 +253,33 @@ def test_the_middleware_sees_listings_that_are_no_tool(serve, pets, tmp_path):
     assert serve(*flags, "clickhouse").error("list_tables", database="pets") == "Refused: table_details"
     refused = serve(*flags, "mindsdb").request("resources/read", {"uri": "schema://databases"})
     assert refused["error"]["message"] == "Refused: database_names"
+
+
+@pytest.mark.parametrize(
+    ("tools", "calls"),
+    [
+        ("data", [("list_tables", {}), ("describe_dataset", {})]),
+        ("memory", [("query", {"sql": "SELECT * FROM owners"}), ("get_popular_context", {})]),
+        ("clickhouse", [("list_databases", {}), ("list_tables", {"database": "pets"})]),
+        ("mindsdb", [("query", {"query": f"SHOW {what}"}) for what in ("DATABASES", "TABLES FROM pets")]),
+    ],
+)
+def test_a_role_sees_only_its_own(serve_http, pets, shop, tmp_path, tools, calls):
+    settings = {
+        "sources": {"pets": str(pets), "shop": str(shop)},
+        "roles": {"guest": {"sources": ["pets"], "deny_tables": ["secrets"], "hidden_columns": ["ssn"]}},
+        "tokens": {"ann": {"token": "a-token-of-a-guest-for-tests", "role": "guest"}},
+    }
+    (tmp_path / "team.yaml").write_text(json.dumps(settings))
+    server = serve_http("--config", "team.yaml", "--tools", tools)
+
+    def seen(headers):
+        asked = [server.message("tools/call", {"name": name, "arguments": given}) for name, given in calls]
+        return b"".join(server.exchange("POST", "/mcp", message, headers)[2] for message in asked).decode()
+
+    assert re.search("shop|secrets|canary", seen({}))
+    guest = seen({"Authorization": "Bearer a-token-of-a-guest-for-tests"})
+    assert '"result"' in guest and not re.search("shop|secrets|canary", guest)
 
 
 def test_the_client_works_whatever_the_tools(db_mcp, pets):
