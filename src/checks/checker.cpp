@@ -130,7 +130,7 @@ std::shared_ptr<const SchemaView> Checker::schemaFor(const Run& run, const sql::
 
 void Checker::inquire(const Run& run, const sql::Statement& statement, ResultEncoder& result) {
   Clock::duration budget = settings_.checkBudget;
-  Clock::duration allowance = std::clamp(5 * (Clock::now() - run.started), budget / 8, budget);
+  Clock::duration allowance = std::clamp(10 * (Clock::now() - run.started), budget / 8, budget);
   bool speaksSql = statement.dialect->language != sql::Language::MongoDB;
   std::unique_ptr<sql::Query> query = speaksSql ? sql::parse(statement.tokens, *statement.dialect) : nullptr;
   if (speaksSql && !query)

@@ -1,6 +1,7 @@
 // A join that repeats the rows which are summed, averaged, counted or listed.
 #include "checks/checks.h"
 #include "checks/keys.h"
+#include "checks/lookups.h"
 
 #include <algorithm>
 #include <ranges>
@@ -146,7 +147,8 @@ const Select* joinBehind(const Select& select) {
 
 void fanOut(Inquiry& inquiry, const Select& select) {
   const Select* behind = joinBehind(select);
-  if ((select.relations.size() < 2 && !behind) || inquiry.hasWarned("missing_join"))
+  if ((select.relations.size() < 2 && !behind) || isBlank(inquiry.result()) ||
+      inquiry.hasWarned("missing_join"))
     return;
   Terms groups = groupKeysOf(select);
   if (behind)
