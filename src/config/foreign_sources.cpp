@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "config/settings_table.h"
 
+#include <algorithm>
 #include <array>
 
 namespace dbmcp {
@@ -126,8 +127,9 @@ void readMemoryLayer(ForeignReading& reading) {
     result.sources.push_back(parseSource("duckdb://"));
   if (auto file = dataPath(reading, "MCP_MEMORY_CORRECTIONS_PATH", "paths.corrections", "corrections.json"))
     result.values.insert_or_assign("corrections_file", *file);
-  if (Given manifest{"dbt_project/target/manifest.json", "The default", reading.file.path().parent_path()};
-      reading.chosen && stampOf(manifest.text = reading.locate(manifest)))
+  Given manifest{"dbt_project/target/manifest.json", "The default", reading.file.path().parent_path()};
+  manifest.text = reading.locate(manifest);
+  if (reading.chosen && stampOf(manifest.text))
     result.values.emplace("dbt", manifest);
 
   const auto counts =

@@ -140,10 +140,11 @@ std::string upstreamOf(const json::object& model) {
   auto parentsOf = [](const json::value& step) { return itemsAt(step.as_object(), "parents"); };
   bool chain = std::ranges::all_of(steps, [&](const auto& step) { return parentsOf(step).size() == 1; });
   std::string text;
-  for (const json::value& step : steps)
-    text = text.empty() ? fmt::format("{} → {}", joined(parentsOf(step)), textAt(step, "name"))
-           : chain      ? fmt::format("{} → {}", joined(parentsOf(step)), text)
-                        : fmt::format("{} → {}; {}", joined(parentsOf(step)), textAt(step, "name"), text);
+  for (const json::value& step : steps) {
+    if (text.empty() || !chain)
+      text.insert(0, textAt(step, "name") + (text.empty() ? "" : "; "));
+    text.insert(0, joined(parentsOf(step)) + " → ");
+  }
   return text;
 }
 
