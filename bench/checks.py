@@ -45,7 +45,7 @@ def added(pair: Pair, statements: list[str]) -> list[float]:
 
 
 def on_predictions(archive: Path) -> dict[str, list[float]]:
-    times = defaultdict(list)
+    times: dict[str, list[float]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         unpack(archive, Path(folder))
         pack = Path(folder) / "text-to-sql"
@@ -60,7 +60,7 @@ def on_predictions(archive: Path) -> dict[str, list[float]]:
 
 
 def on_shapes(engine: str) -> dict[str, list[float]]:
-    times = defaultdict(list)
+    times: dict[str, list[float]] = defaultdict(list)
     with workbench(engine) as bench, on_and_off(bench.items("checks").url) as pair:
         for title, shape in SHAPES.items():
             for first in range(0, ROUNDS * CALLS, CALLS):
