@@ -1,1 +1,1 @@
-dbmcp_library(postgresql_driver drivers external::pq)
+dbmcp_library(postgresql_driver drivers pq_login)

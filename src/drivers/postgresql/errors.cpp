@@ -3,33 +3,8 @@
 #include "base/text.h"
 #include "guard/access.h"
 
-#include <algorithm>
-#include <array>
-
 namespace dbmcp::postgresql {
 namespace {
-
-struct Advice {
-  std::string_view symptom;
-  std::string_view remedy;
-};
-
-// libpq gives no code for a failed login, only its text. The first match wins.
-constexpr auto loginAdvice = std::to_array<Advice>({
-    {"*password authentication failed*", "Check the user name and password."},
-    {"*SASL authentication failed*", "Check the user name and password."},
-    {"*no password supplied*", "Give a password in the URL, in PGPASSWORD or in ~/.pgpass."},
-    {"*database * does not exist*", "Check the database name."},
-    {"*no such database*", "Check the database name."},
-    {"*role * does not exist*", "Check the user name."},
-    {"*certificate*", "Check the certificates (sslrootcert, sslcert, sslkey) and sslmode."},
-    {"*does not support SSL*", "Turn TLS on in the server, or lower sslmode."},
-    {"*pg_hba.conf*", "The server does not admit this user from here with this sslmode."},
-    {"*invalid * value*", "Check the URL's options."},
-    {"*could not translate host name*", "Check the host in the URL."},
-    {"*is the server running*", "Check the host and port in the URL."},
-    {"*timeout expired*", "Check the host and port in the URL, or raise connect_timeout."},
-});
 
 /// The name in `relation "sales.orders" does not exist` or `column p.colour does not exist`.
 std::optional<std::string> missingName(std::string_view message, std::string_view kind) {
@@ -57,22 +32,6 @@ std::string describe(const PGresult* failure, const Permissions& permissions) {
 }
 
 } // namespace
-
-Error loginError(std::string_view message) {
-  std::string line = replaceAll(replaceAll(trim(message), "\n\t", ". "), "\n", "; ");
-  if (!line.ends_with('.') && !line.ends_with('?'))
-    line += '.';
-  const auto* advice = std::ranges::find_if(
-      loginAdvice, [&](const Advice& candidate) { return matchesWildcard(candidate.symptom, line); });
-  if (advice != loginAdvice.end())
-    line += fmt::format(" {}", advice->remedy);
-  return {Failure::Unavailable, "Cannot connect to PostgreSQL: {}", line};
-}
-
-std::string_view diagnostic(const PGresult* failure, char field) {
-  const char* text = PQresultErrorField(failure, field);
-  return text ? text : "";
-}
 
 void throwStatementError(const PGresult* failure, const Permissions& permissions) {
   std::string_view state = diagnostic(failure, PG_DIAG_SQLSTATE);

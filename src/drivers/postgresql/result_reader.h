@@ -4,8 +4,8 @@
 // are held back, for release() once it has been learnt.
 #pragma once
 
-#include "drivers/postgresql/login.h"
 #include "drivers/postgresql/types.h"
+#include "libpq/login.h"
 
 namespace dbmcp::postgresql {
 

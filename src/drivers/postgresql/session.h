@@ -5,7 +5,7 @@
 #pragma once
 
 #include "drivers/driver.h"
-#include "drivers/postgresql/login.h"
+#include "libpq/login.h"
 
 #include <atomic>
 

@@ -1,1 +1,1 @@
-dbmcp_library(memory catalog postgresql_driver query valkey)
+dbmcp_library(memory catalog pq_login query valkey)

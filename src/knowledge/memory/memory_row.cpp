@@ -1,10 +1,10 @@
 #include "knowledge/memory/memory_row.h"
 
+#include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "drivers/postgresql/errors.h"
-#include "drivers/postgresql/login.h"
 #include "embedded/memory.h"
+#include "libpq/login.h"
 
 namespace dbmcp {
 namespace {

@@ -1,7 +1,7 @@
-#include "drivers/postgresql/login.h"
+#include "libpq/login.h"
 
+#include "base/error.h"
 #include "base/text.h"
-#include "drivers/postgresql/errors.h"
 
 #include <algorithm>
 #include <array>
@@ -13,6 +13,39 @@ namespace dbmcp::postgresql {
 namespace {
 
 using Parameters = std::map<std::string, std::string>;
+
+struct Advice {
+  std::string_view symptom;
+  std::string_view remedy;
+};
+
+// libpq gives no code for a failed login, only its text. The first match wins.
+constexpr auto loginAdvice = std::to_array<Advice>({
+    {"*password authentication failed*", "Check the user name and password."},
+    {"*SASL authentication failed*", "Check the user name and password."},
+    {"*no password supplied*", "Give a password in the URL, in PGPASSWORD or in ~/.pgpass."},
+    {"*database * does not exist*", "Check the database name."},
+    {"*no such database*", "Check the database name."},
+    {"*role * does not exist*", "Check the user name."},
+    {"*certificate*", "Check the certificates (sslrootcert, sslcert, sslkey) and sslmode."},
+    {"*does not support SSL*", "Turn TLS on in the server, or lower sslmode."},
+    {"*pg_hba.conf*", "The server does not admit this user from here with this sslmode."},
+    {"*invalid * value*", "Check the URL's options."},
+    {"*could not translate host name*", "Check the host in the URL."},
+    {"*is the server running*", "Check the host and port in the URL."},
+    {"*timeout expired*", "Check the host and port in the URL, or raise connect_timeout."},
+});
+
+Error loginError(std::string_view message) {
+  std::string line = replaceAll(replaceAll(trim(message), "\n\t", ". "), "\n", "; ");
+  if (!line.ends_with('.') && !line.ends_with('?'))
+    line += '.';
+  const auto* advice = std::ranges::find_if(
+      loginAdvice, [&](const Advice& candidate) { return matchesWildcard(candidate.symptom, line); });
+  if (advice != loginAdvice.end())
+    line += fmt::format(" {}", advice->remedy);
+  return {Failure::Unavailable, "Cannot connect to PostgreSQL: {}", line};
+}
 
 bool inEnvironment(const char* variable) {
   const char* value = std::getenv(variable); // NOLINT(concurrency-mt-unsafe): nothing here changes it.
@@ -119,6 +152,11 @@ Login logIn(const Address& address, const std::stop_token& stop) {
     if (stop.stop_requested())
       throw Error(Failure::Cancelled, "Stopped while connecting to PostgreSQL.");
   return login.get();
+}
+
+std::string_view diagnostic(const PGresult* failure, char field) {
+  const char* text = PQresultErrorField(failure, field);
+  return text ? text : "";
 }
 
 } // namespace dbmcp::postgresql

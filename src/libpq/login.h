@@ -1,5 +1,5 @@
-// From a source's address to a logged-in libpq connection. What the address leaves out, libpq finds in its
-// own way: in a service file, the PG* variables and the password file.
+// From an address to a logged-in libpq connection, for the driver and for `memory_url`. What the address
+// leaves out, libpq finds in its own way: in a service file, the PG* variables and the password file.
 #pragma once
 
 #include "base/alarm.h"
@@ -21,5 +21,8 @@ struct Login {
 
 /// Throws Invalid for an unknown option, Unavailable with advice on what to mend, or Cancelled.
 Login logIn(const Address& address, const std::stop_token& stop);
+
+/// One of the PG_DIAG fields; empty if the server left it out.
+std::string_view diagnostic(const PGresult* failure, char field);
 
 } // namespace dbmcp::postgresql

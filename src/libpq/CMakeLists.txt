@@ -1,0 +1,1 @@
+dbmcp_library(pq_login config external::pq)
