@@ -5,16 +5,7 @@ namespace {
 
 using Entry = YamlFile::Entry;
 
-Account readAccount(const YamlFile& file, const Entry& entry, std::string_view secretKey,
-                    const Variables& variables) {
-  auto expanded = [&](const Entry& field) {
-    std::string written = file.text(field.value, field.key);
-    try {
-      return variables.expand(written, true);
-    } catch (const Error& error) {
-      throw file.errorAt(field.value, error.what());
-    }
-  };
+Account readAccount(const SettingsYaml& file, const Entry& entry, std::string_view secretKey) {
   Account account{.name = entry.key};
   for (const Entry& field : entry.value.IsScalar()
                                 ? std::vector<Entry>{{std::string(secretKey), entry.keyNode, entry.value}}
@@ -22,7 +13,7 @@ Account readAccount(const YamlFile& file, const Entry& entry, std::string_view s
     if (field.key != "role" && field.key != secretKey) // It is not shown: a slip can make a secret a key.
       throw file.errorAt(field.keyNode,
                          fmt::format("'{}' takes only the keys `{}` and `role`.", entry.key, secretKey));
-    (field.key == "role" ? account.role : account.secret) = expanded(field);
+    (field.key == "role" ? account.role : account.secret) = file.value(field);
     if (field.key == "password" && !field.value.Scalar().starts_with("${") &&
         !account.secret.starts_with(passwordHashMark))
       throw file.errorAt(field.keyNode, "a password cannot stand in the file. Write ${VARIABLE}, or the hash "
@@ -35,15 +26,14 @@ Account readAccount(const YamlFile& file, const Entry& entry, std::string_view s
 
 } // namespace
 
-void readAccounts(Accounts& accounts, const YamlFile& file, const Entry& section, bool trusted,
-                  const Variables& variables) {
-  if (!trusted)
+void readAccounts(Accounts& accounts, const SettingsYaml& file, const Entry& section) {
+  if (!file.trusted())
     throw file.errorAt(section.keyNode, "a file that was merely found in this folder cannot let anyone in. "
                                         "If you trust it, name it with --config.");
   bool ofUsers = section.key == "users";
   for (const Entry& entry : file.entries(section.value, section.key))
     (ofUsers ? accounts.users : accounts.tokens)
-        .push_back(readAccount(file, entry, ofUsers ? "password" : "token", variables));
+        .push_back(readAccount(file, entry, ofUsers ? "password" : "token"));
 }
 
 } // namespace dbmcp

@@ -2,13 +2,11 @@
 #pragma once
 
 #include "config/accounts.h"
-#include "config/variables.h"
-#include "config/yaml_file.h"
+#include "config/settings_yaml.h"
 
 namespace dbmcp {
 
 /// Adds the accounts of `section`, which is one of the two.
-void readAccounts(Accounts& accounts, const YamlFile& file, const YamlFile::Entry& section, bool trusted,
-                  const Variables& variables);
+void readAccounts(Accounts& accounts, const SettingsYaml& file, const YamlFile::Entry& section);
 
 } // namespace dbmcp
