@@ -157,6 +157,11 @@ private:
     bool shared = admitsOthers(settings_) || !file_.accounts.tokens.empty() || !file_.accounts.users.empty();
     for (std::string_view key : {"auth_token", "state_dir"})
       forbid(key, shared && isUnasked(key), "choose the operator's token on a server that others sign in to");
+    for (std::string_view key : {"trusted_proxies", "rate_limit"})
+      forbid(key, shared && isUnasked(key) && (key != "rate_limit" || settings_.rateLimit == 0),
+             "lift the limit on guessing passwords and tokens");
+    forbid("allowed_hosts", settings_.noAuth && isUnasked("allowed_hosts"),
+           "let web pages read a server that asks for no token");
     forbid("valkey_url", isUnasked("valkey_url"), "send results and logouts to another address");
     forbid("cors_origins", true, "let web pages call the server");
     forbid("middleware", true, "start a program");

@@ -158,6 +158,8 @@ def test_settings_that_leave_doubt_stop_the_server(db_mcp, tmp_path, settings, c
         ("db-mcp.yaml", "sign_in_life: 600000"),
         (".env", "MCP_OAUTH_AUDIENCE=another"),
         (".env", "MCP_VALKEY_URL=valkey://valkey.invalid"),
+        (".env", "MCP_TRUSTED_PROXIES=0.0.0.0/0"),
+        (".env", "MCP_RATE_LIMIT=0"),
         (".secrets", "MCP_AUTH_TOKEN=let-me-in"),
     ],
 )
@@ -165,6 +167,11 @@ def test_a_file_that_was_only_found_lets_no_one_in(db_mcp, pets, tmp_path, name,
     (tmp_path / name).write_text(text)
     result = db_mcp("server", pets, env=ANA)
     assert result.returncode == 1 and "merely found" in result.stderr
+
+
+def test_a_found_file_cannot_show_web_pages_a_server_without_a_token(db_mcp, pets, tmp_path):
+    (tmp_path / ".env").write_text("MCP_ALLOWED_HOSTS=pages.invalid")
+    assert "merely found" in db_mcp("server", pets, "--no-auth").stderr
 
 
 def test_a_named_file_may_take_its_secrets_from_a_found_one(serve_http, tmp_path):
