@@ -115,7 +115,7 @@ private:
   }
 
   void addDescription(const Dossier& dossier) {
-    const std::string& own = dossier.source().description;
+    const std::string own = dossier.meanings().schema().withoutHidden(dossier.source().description, "");
     std::string text = abbreviate(trim(own.empty() ? dossier.meanings().profile().description : own), 500);
     if (!text.empty() && room_.takeFor(json::object{{"description", text}}))
       reply_["description"] = text;

@@ -112,9 +112,9 @@ RemoteTable informationSchema(std::string_view table, const Scope& scope, std::v
       scope.chosen ? std::span(&scope.chosen, 1) : std::span(scope.sources.all());
   if (equalsIgnoringCase(table, "schemata")) {
     addColumns(listing, "catalog_name schema_name engine description");
-    for (const Source* source : sources)
+    for (Source* source : sources)
       listing.rows.push_back({source->name(), source->name(), source->settings().engine,
-                              orNull(source->settings().description)});
+                              orNull(withoutHidden(source->settings().description, *source, scope.call))});
     return listing;
   }
   bool ofColumns = equalsIgnoringCase(table, "columns");

@@ -123,8 +123,10 @@ Section tables(const Meanings& meanings, std::size_t budget) {
 json::object briefing(const SourceSettings& source, const Meanings& meanings, std::size_t budget) {
   const Profile& profile = meanings.profile();
   const std::string& dataset = profile.dataset.empty() ? source.dataset : profile.dataset;
-  std::string description = abbreviate(profile.description.empty() ? source.description : profile.description,
-                                       std::min(longestDescription, budget / 8));
+  std::string description =
+      abbreviate(profile.description.empty() ? meanings.schema().withoutHidden(source.description, "")
+                                             : profile.description,
+                 std::min(longestDescription, budget / 8));
   constexpr std::size_t frame = 800;
   budget -= std::min(budget, frame + 2 * description.size());
 

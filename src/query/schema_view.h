@@ -9,8 +9,9 @@ namespace dbmcp {
 /// Never changed once made, so any thread may read one.
 class SchemaView : public std::enable_shared_from_this<SchemaView> {
 public:
+  /// `withheld` are the names of the sources that the caller lacks, which count as hidden too.
   SchemaView(const std::shared_ptr<const Catalog>& whole, const Permissions& permissions,
-             const sql::Dialect& dialect);
+             const sql::Dialect& dialect, std::span<const std::string> withheld = {});
 
   const Catalog& catalog() const { return *catalog_; }
   const sql::Dialect& dialect() const { return dialect_; }
@@ -22,11 +23,12 @@ public:
   /// The tables that a name may mean, likeliest first. It may be qualified, quoted or neither.
   std::vector<const Table*> find(std::string_view name) const;
 
-  bool hidesNames() const { return !hiddenNames_.empty(); }
+  bool hidesNames() const { return !hiddenNames_.empty() || !withheldWords_.empty(); }
   /// Even if a visible table has that name too. Ignores case.
   bool hidesTableNamed(std::string_view name) const;
   bool mentionsHidden(std::string_view text) const;
-  /// `text` without the hidden names in it, but for those that the caller wrote in `statement`.
+  /// `text` without the hidden names in it and what they qualify, but for those that the caller wrote in
+  /// `statement`.
   std::string withoutHidden(std::string_view text, std::string_view statement) const;
 
 private:
@@ -34,6 +36,8 @@ private:
   const sql::Dialect& dialect_;
   std::vector<std::string> hiddenNames_;  ///< Those that nothing visible shares.
   std::vector<std::string> hiddenTables_; ///< Sorted.
+  /// Sources that are named by a plain word, such as `sales`. It means the source only where it qualifies.
+  std::vector<std::string> withheldWords_;
 };
 
 } // namespace dbmcp

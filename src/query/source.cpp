@@ -34,8 +34,9 @@ std::string_view withoutParameters(std::string_view statement) {
 
 } // namespace
 
-Source::Source(const DriverContext& context, const DriverSupply& makeDriver, AuditLog& audit)
-    : context_(context), audit_(audit), driver_(makeDriver(context_)),
+Source::Source(const DriverContext& context, const DriverSupply& makeDriver, AuditLog& audit,
+               std::vector<std::string> withheld)
+    : context_(context), audit_(audit), withheld_(std::move(withheld)), driver_(makeDriver(context_)),
       pool_(*driver_, context.source.poolSize, context.settings.maxQueued) {}
 
 std::string Source::redacted(std::string_view message) const {
@@ -180,8 +181,8 @@ Source::Snapshot Source::snapshot(const Call& call) {
       if (!next.whole)
         for (const std::string& rule : idleRules(settings().permissions, *whole))
           warn(fmt::format("Source '{}': {}", name(), rule));
-      next = {whole, std::make_shared<const SchemaView>(whole, settings().permissions, dialect()), version,
-              next.checked, next.checked};
+      next = {whole, std::make_shared<const SchemaView>(whole, settings().permissions, dialect(), withheld_),
+              version, next.checked, next.checked};
     }
     lock.lock();
     return snapshot_ = std::move(next);

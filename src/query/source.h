@@ -14,13 +14,16 @@ using DriverSupply = std::function<std::shared_ptr<Driver>(const DriverContext&)
 
 class Source {
 public:
-  /// Opens nothing. What `context` refers to, and `audit`, must outlive it.
-  Source(const DriverContext& context, const DriverSupply& makeDriver, AuditLog& audit);
+  /// Opens nothing. What `context` refers to, and `audit`, must outlive it. For `withheld`, see SchemaView.
+  Source(const DriverContext& context, const DriverSupply& makeDriver, AuditLog& audit,
+         std::vector<std::string> withheld = {});
 
   const SourceSettings& settings() const { return context_.source; }
   const std::string& name() const { return settings().name; }
   const sql::Dialect& dialect() const { return driver_->dialect(); }
   std::string redacted(std::string_view message) const;
+  /// Whether its schema can have hidden names.
+  bool mayHideNames() const { return hidesAnything(settings().permissions) || !withheld_.empty(); }
 
   /// Sees a result before it is finished, and may warn of it. No connection is held meanwhile.
   using Reviewer = std::function<void(const sql::Statement&, ResultEncoder&)>;
@@ -83,6 +86,7 @@ private:
 
   DriverContext context_;
   AuditLog& audit_;
+  std::vector<std::string> withheld_;
   std::shared_ptr<Driver> driver_;
   Pool pool_;
 

@@ -79,15 +79,18 @@ Sources::Sources(const Settings& settings, AlarmClock& clock, const DriverSupply
 
 Sources::Sources(const Settings& settings, AlarmClock& clock, const DriverSupply& makeDriver, Outlook outlook)
     : settings_(settings), outlook_(std::move(outlook)), audit_(outlook_.auditFolder) {
-  auto open = [&](const SourceSettings& source) {
-    return &sources_.emplace_back(DriverContext{source, settings, clock}, makeDriver, audit_);
+  auto open = [&](const SourceSettings& source, std::span<Source* const> others) {
+    return &sources_.emplace_back(DriverContext{source, settings, clock}, makeDriver, audit_,
+                                  namesOf(others));
   };
-  for (const SourceSettings& source : settings.sources)
-    all_.push_back(open(source));
   for (SourceSettings& source : outlook_.withheld) {
     source.permissions = {.denyTables = {"*"}};
-    withheld_.push_back(open(source));
+    withheld_.push_back(open(source, {}));
   }
+  // What a role added holds its own words, and a gap in those would confirm a guess.
+  for (const SourceSettings& source : settings.sources)
+    all_.push_back(open(source, std::ranges::contains(outlook_.added, source.name) ? std::span<Source*>()
+                                                                                   : std::span(withheld_)));
 }
 
 bool Sources::wasAdded(const Source& source) const {
@@ -126,6 +129,14 @@ std::vector<Sighting> survey(std::span<Source* const> sources, const Call& call,
   }
   sideBySide(stale.size(), [&](std::size_t i) { look(sightings[stale[i]], call); });
   return sightings;
+}
+
+std::string withoutHidden(std::string_view text, Source& source, const Call& call) {
+  if (text.empty() || !source.mayHideNames())
+    return std::string(text);
+  Source* only = &source;
+  std::shared_ptr<const SchemaView> schema = survey({&only, 1}, call, std::chrono::minutes(1)).front().schema;
+  return schema ? schema->withoutHidden(text, "") : "";
 }
 
 Route route(std::span<Source* const> candidates, const TablesNamed& tablesNamed, const Call& call) {

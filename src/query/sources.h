@@ -60,6 +60,9 @@ struct Sighting {
 /// others.
 std::vector<Sighting> survey(std::span<Source* const> sources, const Call& call, Clock::duration age = {});
 
+/// What the operator wrote about a source, without hidden names. Empty while those are unknown.
+std::string withoutHidden(std::string_view text, Source& source, const Call& call);
+
 /// The names of the tables that a call reads, if it is taken in that dialect.
 using TablesNamed = std::function<std::vector<NameParts>(const SchemaView&)>;
 

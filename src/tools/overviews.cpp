@@ -33,10 +33,10 @@ std::string describeDataset(const Invocation& invocation) {
   return toJson(json::object{{"datasets", std::move(datasets)}});
 }
 
-json::array keywordsWithin(const SourceSettings& source, std::size_t room) {
+json::array keywordsWithin(Source& source, std::size_t room, const Call& call) {
   json::array keywords;
-  for (std::size_t bytes = 0; const std::string& keyword : source.keywords)
-    if (bytes += keyword.size() + 3; bytes <= room)
+  for (std::size_t bytes = 0; const std::string& keyword : source.settings().keywords)
+    if (bytes += keyword.size() + 3; bytes <= room && withoutHidden(keyword, source, call) == keyword)
       keywords.emplace_back(keyword);
   return keywords;
 }
@@ -54,15 +54,15 @@ std::string listDatabases(const Invocation& invocation) {
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const SourceSettings& settings = sources[i]->settings();
     std::string description = settings.description;
-    if (auto profile = invocation.profiles.at(sources[i]).current().profile;
-        description.empty() && profile && !hidesAnything(settings.permissions))
+    if (auto profile = invocation.profiles.at(sources[i]).current().profile; description.empty() && profile)
       description = profile->description;
+    description = withoutHidden(description, *sources[i], invocation.call);
     json::object entry{{"name", settings.name},
                        {"engine", settings.engine},
                        {"description", abbreviate(description, room)},
                        {"health", troubles[i] ? "unavailable" : "ok"}};
     if (!settings.keywords.empty())
-      entry["keywords"] = keywordsWithin(settings, room);
+      entry["keywords"] = keywordsWithin(*sources[i], room, invocation.call);
     if (const std::optional<std::string>& trouble = troubles[i])
       entry["error"] = abbreviate(*trouble, room);
     if (settings.permissions.write)

@@ -3,12 +3,14 @@
 import json
 import signal
 import sqlite3
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import duckdb
 import pytest
-from servers.server import wait_until
+from servers.server import free_port, wait_until
+from support.harness import PATIENCE
 from support.team import Member, reloaded, write_settings
 
 SHOP = """
@@ -47,13 +49,21 @@ def settings(tmp_path):
         "handbook/orders.md": "# Orders\n\nOrders ship north on Mondays.",
         "handbook/pay.md": "# Pay\n\nOrders of the north count towards canary_salaries.",
         "canary_board/plans.md": "# Orders\n\nOrders of the north fund the canary plan.",
-        "semantics/shop.yaml": "description: Orders and canary_margins\ntables:\n"
+        "semantics/shop.yaml": "description: Orders and canary_margins\n"
+        "examples: [{q: Orders of the north, sql: SELECT * FROM canary_hr.canary_salaries}]\ntables:\n"
+        "  - {name: orders, description: Joins canary_hr.canary_salaries.canary_id}\n"
         "  - {name: canary_margins, description: canary words}\n",
     }.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     sources = {
-        "shop": {"path": database(tmp_path / "shop.db", SHOP), "write": True, "deny_tables": "ledger"},
+        "shop": {
+            "path": database(tmp_path / "shop.db", SHOP),
+            "write": True,
+            "deny_tables": "ledger",
+            "description": "Has canary_margins. See canary_hr too.",
+            "keywords": ["orders", "canary_margins"],
+        },
         "canary_hr": {"path": database(tmp_path / "hr.db", PAYROLL), "description": "canary words"},
     }
     return lambda more=None, **roles: write_settings(
@@ -78,6 +88,7 @@ def try_everything(member):
         "PRAGMA foreign_key_list(orders)",
         "SHOW DATABASES",
         "SHOW TABLES FROM shop",
+        "SELECT * FROM information_schema.schemata",
         "SELECT * FROM information_schema.tables",
         "SELECT * FROM information_schema.columns",
     ]
@@ -140,6 +151,14 @@ def test_nothing_hidden_reaches_a_lesser_role(serve_http, settings):
     heard = try_everything(clerk)
     assert "ship north on Mondays" in heard
     assert [line for line in heard.splitlines() if "canary" in line.lower()] == []
+
+
+def test_a_source_named_by_a_plain_word_is_hidden_only_where_it_qualifies(serve_http, pets, tmp_path):
+    described = {"path": str(pets), "description": 'Pets and their sales. Join "sales"."deals".id to it.'}
+    sources = {"pets": described, "sales": database(tmp_path / "sales.db", PAYROLL)}
+    server = serve_http(*write_settings(tmp_path, {"vet": {"sources": "pets"}}, sources=sources))
+    [shown] = Member(server, "vet").call("list_databases")["databases"]
+    assert shown["description"] == 'Pets and their sales. Join "… to it.'
 
 
 def test_a_role_only_narrows(serve_http, settings):
@@ -258,16 +277,39 @@ def test_no_reload_turns_authentication_off(serve_http, settings):
     assert Member(server, "stranger").http("GET", "/api/me")[0] == 401
 
 
+def test_no_reload_gives_every_oauth_token_every_right(serve_http, settings, tmp_path):
+    oauth = {"oauth_issuer": f"http://127.0.0.1:{free_port()}"}
+    server = serve_http(*settings(oauth))
+    said = reloaded(server, lambda: write_settings(tmp_path, sources={"shop": "shop.db"}, **oauth))
+    assert "stay as they were. Without `roles`" in said
+
+
+# Holds the first call until the test lets it go, and so needs no clock.
+GATE = """
+import json, os, sys, threading, time
+def answer(number):
+    if number == 1:
+        open("held", "w").close()
+        while os.path.exists("held"):
+            time.sleep(0.02)
+    print(json.dumps({"id": number}), flush=True)
+for line in sys.stdin:
+    threading.Thread(target=answer, args=[json.loads(line)["id"]], daemon=True).start()
+"""
+
+
 def test_running_calls_outlive_a_sighup(serve_http, pets, tmp_path):
-    (tmp_path / ".env").write_text("MCP_QUERY_TIMEOUT=2")
-    server = serve_http(pets, "--rate-limit", "0")
-    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
+    (tmp_path / "gate.py").write_text(GATE)
+    server = serve_http(pets, "--middleware", f"{sys.executable} gate.py", "--middleware-timeout", PATIENCE)
+    sql = "SELECT id FROM pets ORDER BY id"
     with ThreadPoolExecutor() as pool:
-        slow = pool.submit(Member(server).error, "run_sql", sql=endless)
-        (tmp_path / ".env").write_text("MCP_QUERY_TIMEOUT=2\nMCP_MAX_ROWS=1")
+        running = pool.submit(Member(server).rows, sql)
+        wait_until((tmp_path / "held").exists, "the call to begin")
+        (tmp_path / ".env").write_text("MCP_MAX_ROWS=1")
         reloaded(server, lambda: server.process.send_signal(signal.SIGHUP))
-        assert server.rows("SELECT id FROM pets ORDER BY id") == [[1]]
-        assert "--timeout" in slow.result()
+        assert server.rows(sql) == [[1]]
+        (tmp_path / "held").unlink()
+        assert len(running.result()) == 5
 
 
 def test_a_page_token_is_taken_by_any_replica_with_the_key(serve, pets):
