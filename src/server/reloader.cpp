@@ -64,6 +64,10 @@ void Reloader::reload() {
     Settings next = load_();
     if (!running->configFile.empty() && next.configFile != running->configFile)
       throw Error(Failure::Unavailable, "{} is gone.", running->configFile.string());
+    if (running->roles && !next.roles && !next.oauthIssuer.empty())
+      throw Error(
+          Failure::Refused,
+          "Without `roles`, every OAuth token would have the operator's rights. If that is meant, restart.");
     std::vector<std::string> warnings = next.warnings;
     if (std::vector<std::string> keys = keepFixed(next, *running); !keys.empty())
       warnings.push_back(fmt::format("A change to {} needs a restart.", join(keys, ", ")));

@@ -26,9 +26,11 @@ std::shared_ptr<Driver> SharedDrivers::driverFor(const DriverContext& context, c
     return makeDriver_(context);
 
   std::erase_if(open_, [](const auto& entry) { return entry.second.expired(); });
-  std::weak_ptr<Driver>& known = open_[fmt::format(
-      "{}\n{}\n{}\n{}\n{}\n{}", source->name, stateKey(*source), source->permissions.write,
-      join(source->permissions.allowPaths, "\t"), whole.timeout.count(), whole.chdbLibrary.string())];
+  // Only what the driver is made from: any other change must not open the file a second time.
+  std::weak_ptr<Driver>& known =
+      open_[fmt::format("{}\n{}\n{}\n{}\n{}\n{}", source->name, stateKey(*source), source->permissions.write,
+                        join(source->permissions.allowPaths, "\t"),
+                        source->engine == "chdb" ? whole.timeout.count() : 0, whole.chdbLibrary.string())];
   if (std::shared_ptr<Driver> driver = known.lock())
     return driver;
   auto made = std::make_shared<Standalone>(whole, *source);
