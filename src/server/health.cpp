@@ -28,7 +28,9 @@ bool Health::isGood() {
 bool Health::look() const {
   const Caller caller{"health"};
   std::shared_ptr<Workspace> workspace = toolbox_.workspace(caller);
-  const std::vector<Source*>& sources = workspace->sources.all();
+  // An uploaded file that can be read says nothing of the databases.
+  std::vector<Source*> sources = workspace->sources.all();
+  std::erase_if(sources, [&](const Source* source) { return workspace->sources.wasAdded(*source); });
   std::stop_source reached;
   sideBySide(sources.size(), [&](std::size_t i) {
     if (!reached.stop_requested() && !sources[i]->trouble({.caller = caller, .stop = reached.get_token()}))

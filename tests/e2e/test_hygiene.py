@@ -276,5 +276,6 @@ def test_health_says_only_whether_any_source_can_be_reached(serve_http, pets, tm
         dead = f"postgresql://127.0.0.1:{unused.getsockname()[1]}/canary"
         with ThreadPoolExecutor(8) as pool:
             alone = serve_http(dead)
+            assert alone.exchange("POST", "/api/uploads?name=a.csv", b"a\n1\n")[0] == 200
             assert set(pool.map(health, [alone] * 16)) == {(503, b"ERROR. No source can be reached.")}
         assert health(serve_http(dead, pets)) == (200, b"OK")
