@@ -68,7 +68,7 @@ CorrectionsFile fileForReview(Request& request, std::string_view id) {
   return CorrectionsFile(workspace->settings());
 }
 
-void replyWithCorrection(Request& request, std::string_view id) {
+json::object reviewed(Request& request, std::string_view id) {
   std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
   std::vector<Correction> all = CorrectionsFile(workspace->settings()).read();
   auto found = std::ranges::find(all, id, &Correction::id);
@@ -76,12 +76,18 @@ void replyWithCorrection(Request& request, std::string_view id) {
     throw missing("correction", id);
   json::object entry = describe(*found);
   entry["notes"] = arrayOf(workspace->corrections.slipsOf(*found, request.call()));
-  request.reply(entry);
+  return entry;
 }
 
-} // namespace
+using Work = json::object (*)(Request&, const json::object& arguments);
 
-void listExamples(Request& request) {
+void replyThroughMiddleware(Request& request, std::string_view name, const json::object& arguments,
+                            Work work) {
+  request.reply(
+      request.toolbox.mediate(name, arguments, request.call(), std::bind_front(work, std::ref(request))));
+}
+
+json::object examplesOffered(Request& request, const json::object& /*arguments*/) {
   std::vector<Offer> all = offers(request);
   json::array examples;
   for (const Offer& offer : all)
@@ -94,12 +100,10 @@ void listExamples(Request& request) {
       if (round < offer.questions.size() && suggestions.size() < mostSuggestions &&
           !std::ranges::contains(suggestions, offer.questions[round]))
         suggestions.push_back(offer.questions[round]);
-  request.reply(json::object{{"examples", std::move(examples)}, {"suggestions", arrayOf(suggestions)}});
+  return {{"examples", std::move(examples)}, {"suggestions", arrayOf(suggestions)}};
 }
 
-void saveExample(Request& request) {
-  request.toolbox.require(request.caller(), Right::ApproveCorrections);
-  json::object body = request.body();
+json::object exampleSaved(Request& request, const json::object& body) {
   std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
   const SavedExample example{.database = textIn(body, "database").value_or(""),
                              .question = requiredTextIn(body, "question"),
@@ -112,32 +116,30 @@ void saveExample(Request& request) {
     arguments["max_rows"] = 1;
     request.toolbox.call(isSql ? "run_sql" : "run_mongo", arguments, request.call());
   };
-  request.reply(describe(tryAndSave(example, workspace->sources, request.call(), trial)));
+  return describe(tryAndSave(example, workspace->sources, request.call(), trial));
 }
 
-void removeExample(Request& request) {
-  request.toolbox.require(request.caller(), Right::ApproveCorrections);
+json::object exampleRemoved(Request& request, const json::object& arguments) {
+  const std::string id = textIn(arguments, "id").value_or("");
   auto hasIt = [&](const Offer& offer) {
-    return std::ranges::contains(offer.examples, request.id, &SavedExample::id);
+    return std::ranges::contains(offer.examples, id, &SavedExample::id);
   };
-  if (request.id.empty() || std::ranges::none_of(offers(request), hasIt))
-    throw missing("saved example", request.id);
-  ExamplesFile(request.toolbox.workspace(request.caller())->settings()).remove({&request.id, 1});
-  request.reply(json::object{{"removed", request.id}});
+  if (id.empty() || std::ranges::none_of(offers(request), hasIt))
+    throw missing("saved example", id);
+  ExamplesFile(request.toolbox.workspace(request.caller())->settings()).remove({&id, 1});
+  return {{"removed", id}};
 }
 
-void listCorrections(Request& request) {
+json::object correctionsSeen(Request& request, const json::object& /*arguments*/) {
   bool reviewing = request.toolbox.may(request.caller(), Right::ApproveCorrections);
   json::array corrections;
   for (const Correction& correction :
        request.toolbox.workspace(request.caller())->corrections.all(reviewing, request.call()))
     corrections.push_back(describe(correction));
-  request.reply(json::object{{"corrections", std::move(corrections)}});
+  return json::object{{"corrections", std::move(corrections)}};
 }
 
-void addCorrection(Request& request) {
-  request.toolbox.require(request.caller(), Right::SaveCorrections);
-  json::object body = request.body();
+json::object correctionAdded(Request& request, const json::object& body) {
   Correction correction{.text = requiredTextIn(body, "correction"),
                         .database = textIn(body, "database").value_or(""),
                         .tables = textsIn(body, "tables").value_or(std::vector<std::string>()),
@@ -149,7 +151,51 @@ void addCorrection(Request& request) {
   Correction saved = workspace->corrections.save(std::move(correction), request.call()).correction;
   if (saved.pending && request.toolbox.may(request.caller(), Right::ApproveCorrections))
     CorrectionsFile(workspace->settings()).approve({&saved.id, 1});
-  replyWithCorrection(request, saved.id);
+  return reviewed(request, saved.id);
+}
+
+json::object correctionApproved(Request& request, const json::object& arguments) {
+  const std::string id = textIn(arguments, "id").value_or("");
+  fileForReview(request, id).approve({&id, 1});
+  return reviewed(request, id);
+}
+
+json::object correctionEdited(Request& request, const json::object& body) {
+  const std::string id = textIn(body, "id").value_or("");
+  CorrectionsFile::Edit edit{textIn(body, "correction").transform(request.toolbox.settings()->redact),
+                             textsIn(body, "tables"), textsIn(body, "columns"), textsIn(body, "keywords")};
+  fileForReview(request, id).edit(id, edit);
+  return reviewed(request, id);
+}
+
+json::object correctionRemoved(Request& request, const json::object& arguments) {
+  const std::string id = textIn(arguments, "id").value_or("");
+  fileForReview(request, id).remove({&id, 1});
+  return {{"removed", id}};
+}
+
+} // namespace
+
+void listExamples(Request& request) { replyThroughMiddleware(request, "list_examples", {}, examplesOffered); }
+
+void saveExample(Request& request) {
+  request.toolbox.require(request.caller(), Right::ApproveCorrections);
+  replyThroughMiddleware(request, "save_example", request.body(), exampleSaved);
+}
+
+void removeExample(Request& request) {
+  request.toolbox.require(request.caller(), Right::ApproveCorrections);
+  replyThroughMiddleware(request, "remove_example", {{"id", request.id}}, exampleRemoved);
+}
+
+void listCorrections(Request& request) {
+  replyThroughMiddleware(request, "list_corrections", {}, correctionsSeen);
+}
+
+// Under the tool's name, so that one rule of a middleware covers both.
+void addCorrection(Request& request) {
+  request.toolbox.require(request.caller(), Right::SaveCorrections);
+  replyThroughMiddleware(request, "save_correction", request.body(), correctionAdded);
 }
 
 void approveCorrection(Request& request) {
@@ -157,21 +203,17 @@ void approveCorrection(Request& request) {
   if (!request.id.ends_with(action))
     throw net::Refusal(405, "This path takes PATCH, DELETE.", {{"Allow", "PATCH, DELETE"}});
   std::string id = request.id.substr(0, request.id.size() - action.size());
-  fileForReview(request, id).approve({&id, 1});
-  replyWithCorrection(request, id);
+  replyThroughMiddleware(request, "approve_correction", {{"id", id}}, correctionApproved);
 }
 
 void editCorrection(Request& request) {
   json::object body = request.body();
-  CorrectionsFile::Edit edit{textIn(body, "correction").transform(request.toolbox.settings()->redact),
-                             textsIn(body, "tables"), textsIn(body, "columns"), textsIn(body, "keywords")};
-  fileForReview(request, request.id).edit(request.id, edit);
-  replyWithCorrection(request, request.id);
+  body["id"] = request.id;
+  replyThroughMiddleware(request, "edit_correction", body, correctionEdited);
 }
 
 void removeCorrection(Request& request) {
-  fileForReview(request, request.id).remove({&request.id, 1});
-  request.reply(json::object{{"removed", request.id}});
+  replyThroughMiddleware(request, "remove_correction", {{"id", request.id}}, correctionRemoved);
 }
 
 } // namespace dbmcp::api

@@ -56,13 +56,14 @@ json::object describe(const Table& table, const Meanings& meanings) {
 json::object describe(const Sighting& sighting, Workspace& workspace, Request& request) {
   const Source& source = *sighting.source;
   auto now = std::chrono::system_clock::now().time_since_epoch();
-  json::object entry{{"name", source.name()},
-                     {"engine", source.settings().engine},
-                     {"dialect", lower(source.dialect().name)},
-                     {"description", source.settings().description},
-                     {"health", sighting.trouble ? "unavailable" : "ok"},
-                     {"uploaded", wasUploaded(source, *request.toolbox.settings())},
-                     {"captured_at", now / 1s}};
+  json::object entry{
+      {"name", source.name()},
+      {"engine", source.settings().engine},
+      {"dialect", lower(source.dialect().name)},
+      {"description", withoutHidden(source.settings().description, *sighting.source, request.call())},
+      {"health", sighting.trouble ? "unavailable" : "ok"},
+      {"uploaded", wasUploaded(source, *request.toolbox.settings())},
+      {"captured_at", now / 1s}};
   json::array tables;
   if (sighting.trouble) {
     entry["error"] = *sighting.trouble;
@@ -80,20 +81,30 @@ json::object describe(const Sighting& sighting, Workspace& workspace, Request& r
 }
 
 /// With `only` empty, all of them.
-json::array describeSources(Request& request, std::string_view only = {}) {
-  auto list = [&](const json::object& arguments) {
-    std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
-    std::string_view name = stringAt(arguments, "database").value_or("");
-    std::vector<Source*> sources =
-        name.empty() ? workspace->sources.all() : std::vector{&workspace->sources.named(name)};
-    json::array entries;
-    for (const Sighting& sighting : survey(sources, request.call()))
-      entries.push_back(describe(sighting, *workspace, request));
-    return json::object{{"sources", std::move(entries)}};
+json::array describeSources(Request& request, std::string_view only) {
+  std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
+  std::vector<Source*> sources =
+      only.empty() ? workspace->sources.all() : std::vector{&workspace->sources.named(only)};
+  json::array entries;
+  for (const Sighting& sighting : survey(sources, request.call()))
+    entries.push_back(describe(sighting, *workspace, request));
+  return entries;
+}
+
+/// Each is an object with a name, whatever the middleware has made of them.
+json::array sourcesShown(Request& request) {
+  json::object result = request.toolbox.mediate(
+      "describe_sources", {{"database", ""}}, request.call(), [&](const json::object& arguments) {
+        return json::object{
+            {"sources", describeSources(request, stringAt(arguments, "database").value_or(""))}};
+      });
+  json::array* entries = result["sources"].if_array();
+  auto isNamed = [](const json::value& entry) {
+    return entry.is_object() && stringAt(entry.get_object(), "name");
   };
-  return std::move(
-      request.toolbox.mediate("describe_sources", {{"database", only}}, request.call(), list)["sources"]
-          .as_array());
+  if (!entries || !std::ranges::all_of(*entries, isNamed))
+    throw Error(Failure::Refused, "Refused: the server's middleware gave no list of named `sources`.");
+  return std::move(*entries);
 }
 
 /// Nothing is left of the sender's name that a path, a glob or a query could read as more than a name.
@@ -129,31 +140,10 @@ Error forUploader(const Error& error, const fs::path& folder) {
   return {error.failure() == Failure::Unavailable ? Failure::Invalid : error.failure(), "{}", message};
 }
 
-} // namespace
-
-void showSchema(Request& request) {
-  json::array entries = describeSources(request);
-  if (entries.size() == 1) {
-    if (auto trouble = stringAt(entries.front().get_object(), "error"))
-      throw Error(Failure::Unavailable, "{}", *trouble);
-    request.reply(entries.front());
-    return;
-  }
-  json::object byName;
-  for (json::value& entry : entries) {
-    std::string name(entry.at("name").get_string());
-    byName[name] = std::move(entry);
-  }
-  request.reply(byName);
-}
-
-void listSources(Request& request) { request.reply(json::object{{"sources", describeSources(request)}}); }
-
-void upload(Request& request) {
-  request.toolbox.require(request.caller(), Right::Upload);
+json::object uploaded(Request& request, const json::object& arguments) {
   std::shared_ptr<const Settings> settings = request.toolbox.settings();
-  std::string name = safeFileName(request.http.parameter("name").value_or(""));
-  std::string options = readingOptions(request.http.parameter("options").value_or(""));
+  std::string name = safeFileName(textIn(arguments, "name").value_or(""));
+  std::string options = readingOptions(textIn(arguments, "options").value_or(""));
   if (std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
       std::cmp_greater_equal(
           std::ranges::count_if(workspace->sources.all(),
@@ -172,21 +162,55 @@ void upload(Request& request) {
     throw forUploader(error, folder.path());
   }
   folder.keep();
-  request.reply(describeSources(request, source).front());
+  return describeSources(request, source).front().get_object();
+}
+
+json::object uploadRemoved(Request& request, const json::object& arguments) {
+  const std::string name = textIn(arguments, "name").value_or("");
+  std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
+  auto isIt = [&](const Source* source) {
+    return equalsIgnoringCase(source->name(), name) && wasUploaded(*source, *request.toolbox.settings());
+  };
+  if (std::ranges::none_of(workspace->sources.all(), isIt))
+    throw net::Refusal(404, fmt::format("No uploaded source is named '{}'.", abbreviate(name, 100)));
+  if (std::optional<fs::path> file = request.toolbox.dropSource(name, request.call()))
+    fs::remove_all(file->parent_path());
+  return {{"removed", name}};
+}
+
+} // namespace
+
+void showSchema(Request& request) {
+  json::array entries = sourcesShown(request);
+  if (entries.size() == 1) {
+    if (auto trouble = stringAt(entries.front().get_object(), "error"))
+      throw Error(Failure::Unavailable, "{}", *trouble);
+    request.reply(entries.front());
+    return;
+  }
+  json::object byName;
+  for (json::value& entry : entries) {
+    std::string name(entry.at("name").get_string());
+    byName[name] = std::move(entry);
+  }
+  request.reply(byName);
+}
+
+void listSources(Request& request) { request.reply(json::object{{"sources", sourcesShown(request)}}); }
+
+void upload(Request& request) {
+  request.toolbox.require(request.caller(), Right::Upload);
+  const json::object arguments{{"name", request.http.parameter("name").value_or("")},
+                               {"options", request.http.parameter("options").value_or("")}};
+  // Not request.call(), since the body is yet to be read.
+  request.reply(request.toolbox.mediate("upload", arguments, {.caller = request.caller()},
+                                        std::bind_front(uploaded, std::ref(request))));
 }
 
 void removeUpload(Request& request) {
   request.toolbox.require(request.caller(), Right::Upload);
-  std::shared_ptr<Workspace> workspace = request.toolbox.workspace(request.caller());
-  auto isIt = [&](const Source* source) {
-    return equalsIgnoringCase(source->name(), request.id) &&
-           wasUploaded(*source, *request.toolbox.settings());
-  };
-  if (std::ranges::none_of(workspace->sources.all(), isIt))
-    throw net::Refusal(404, fmt::format("No uploaded source is named '{}'.", abbreviate(request.id, 100)));
-  if (std::optional<fs::path> file = request.toolbox.dropSource(request.id, request.call()))
-    fs::remove_all(file->parent_path());
-  request.reply(json::object{{"removed", request.id}});
+  request.reply(request.toolbox.mediate("remove_upload", {{"name", request.id}}, request.call(),
+                                        std::bind_front(uploadRemoved, std::ref(request))));
 }
 
 } // namespace dbmcp::api

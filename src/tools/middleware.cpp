@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "tools/middleware_process.h"
+#include "tools/source_statement.h"
 
 #include <fmt/format.h>
 
@@ -59,6 +60,16 @@ std::vector<std::string> commandIn(const std::string& setting) {
   return words;
 }
 
+std::string sqlIn(const json::object& arguments) {
+  return std::string(stringAt(arguments, "sql").value_or(""));
+}
+
+json::object shown(json::object arguments) {
+  if (std::string sql = sqlIn(arguments); isSourceStatement(sql))
+    arguments["sql"] = withoutSecrets(sql);
+  return arguments;
+}
+
 std::string question(std::string_view phase, std::string_view tool, const json::object& arguments,
                      const Caller& caller) {
   return toJson(json::object{
@@ -66,7 +77,7 @@ std::string question(std::string_view phase, std::string_view tool, const json::
       {"caller", json::object{{"name", caller.name},
                               {"role", caller.role.empty() ? json::value() : json::value(caller.role)}}},
       {"tool", tool},
-      {"arguments", arguments}});
+      {"arguments", shown(arguments)}});
 }
 
 void addNotes(json::array& notes, const json::object& from) {
@@ -76,9 +87,12 @@ void addNotes(json::array& notes, const json::object& from) {
 
 /// Rows that the caller takes one by one have to pass the program first, as a whole.
 void handOverRows(json::object& result, const RowTaker& takeRow) {
-  if (const json::array* rows = arrayAt(result, "rows"))
-    for (std::size_t i = 0; i < rows->size(); ++i)
-      takeRow(i, toJson((*rows)[i]));
+  const json::array* rows = arrayAt(result, "rows");
+  if (!rows || !std::ranges::all_of(*rows, &json::value::is_array))
+    throw Error(Failure::Refused,
+                "Refused: the server's middleware left the result without arrays in `rows`.");
+  for (std::size_t i = 0; i < rows->size(); ++i)
+    takeRow(i, toJson((*rows)[i]));
   result["rows"] = json::array();
 }
 
@@ -128,10 +142,14 @@ json::object Middleware::consult(std::string_view message, std::string_view phas
 std::string Middleware::mediate(std::string_view tool, json::object arguments, bool takesDatabase,
                                 const Call& call, const Work& work) {
   json::object before = consult(question("request", tool, arguments, call.caller), "request", call);
-  if (const json::object* changed = objectAt(before, "arguments"))
-    arguments = *changed;
-  if (std::optional<std::string_view> database = stringAt(before, "database"); database && takesDatabase)
-    arguments["database"] = *database;
+  if (const json::object* changed = objectAt(before, "arguments")) {
+    const std::string sql = sqlIn(std::exchange(arguments, *changed));
+    if (!sql.empty() && sqlIn(arguments) == withoutSecrets(sql)) // It came back as it was shown.
+      arguments["sql"] = sql;
+  }
+  const bool confined = takesDatabase && before.contains("database");
+  if (confined)
+    arguments["database"] = before.at("database");
 
   Call whole = call;
   whole.takeRow = nullptr;
@@ -139,7 +157,7 @@ std::string Middleware::mediate(std::string_view tool, json::object arguments, b
   outcome.back() = ',';
   std::string text;
   try {
-    text = work(arguments, whole);
+    text = work(arguments, whole, confined);
   } catch (const Error& error) {
     appendJsonString(outcome += R"("error":)", error.what());
     json::object after = consult(outcome += '}', "result", call);

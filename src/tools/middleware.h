@@ -18,8 +18,8 @@ class MiddlewareProcess;
 
 class Middleware {
 public:
-  /// Gives a JSON object as text.
-  using Work = std::function<std::string(const json::object& arguments, const Call&)>;
+  /// Gives a JSON object as text. `confined` is set if the program chose the `database`.
+  using Work = std::function<std::string(const json::object& arguments, const Call&, bool confined)>;
 
   /// Starts the program, or throws.
   Middleware(const Settings& settings, AlarmClock& clock);

@@ -1,7 +1,10 @@
 #include "tools/source_statement.h"
 
 #include "base/error.h"
+#include "base/json.h"
+#include "base/secrets.h"
 #include "base/text.h"
+#include "config/source_settings.h"
 
 #include <algorithm>
 
@@ -121,6 +124,26 @@ SourceStatement parseSourceStatement(std::string_view text) {
   scanner.accept(';');
   scanner.expect(scanner.atEnd(), "the end of the statement");
   return statement;
+}
+
+std::string withoutSecrets(std::string_view text) {
+  if (!isSourceStatement(text) || !containsWord(text, "parameters"))
+    return std::string(text);
+  try {
+    const SourceStatement statement = parseSourceStatement(text);
+    if (statement.drops)
+      return std::string(text);
+    json::object parameters;
+    for (const auto& [name, value] : statement.parameters)
+      parameters[name] = isSecretOption(name)
+                             ? "***"
+                             : Redactor()(value.contains("://") ? replaceAll(value, " ", "%20") : value);
+    return fmt::format("CREATE DATABASE {}{} WITH ENGINE = {}, PARAMETERS = {}",
+                       statement.conditional ? "IF NOT EXISTS " : "", statement.name,
+                       toJson(json::string(statement.engine)), toJson(parameters));
+  } catch (const Error&) {
+    return "CREATE DATABASE"; // It will not run, and where its password stands is unknown.
+  }
 }
 
 } // namespace dbmcp

@@ -22,4 +22,7 @@ bool isSourceStatement(std::string_view text);
 /// Throws Failure::Invalid.
 SourceStatement parseSourceStatement(std::string_view text);
 
+/// A CREATE DATABASE with parameters, spelt anew without its secrets. Any other text comes back as it is.
+std::string withoutSecrets(std::string_view text);
+
 } // namespace dbmcp

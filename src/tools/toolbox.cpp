@@ -58,6 +58,31 @@ bool concernsSources(std::string_view sql, const Sources& sources) {
          (grants(sources.settings(), sources.role(), Right::AddSources) || containsWord(sql, "parameters"));
 }
 
+/// A source's name before a table's would otherwise overrule the middleware's choice.
+void confine(const Invocation& invocation) {
+  std::string_view sql = invocation.text("sql");
+  std::string_view database = invocation.text(databaseParameter.name);
+  if (database.empty())
+    return;
+  const federation::Scope scope{invocation.sources, &invocation.sources.named(database), invocation.call};
+  auto check = [&](const Source* named) {
+    if (named && named != scope.chosen)
+      throw Error(Failure::Refused,
+                  "Refused: the server's middleware keeps this call to the source '{}'. Write its tables "
+                  "without '{}.' before them.",
+                  scope.chosen->name(), named->name());
+  };
+  std::optional<federation::Placement> placed = federation::place(sql, scope);
+  if (!placed)
+    return;
+  check(placed->source);
+  if (placed->source)
+    return;
+  const sql::Statement federated(sql, sql::dialectOf(sql::Language::DuckDB));
+  for (const federation::Mention& mention : federation::mentionsIn(federated, scope))
+    check(mention.source);
+}
+
 /// So that the other tools need not mind that case.
 std::string withoutSources(const Tool& tool, const Invocation& invocation) {
   try {
@@ -115,7 +140,7 @@ std::string Toolbox::call(std::string_view tool, const json::object& arguments, 
   if (!std::ranges::contains(own->definitions, tool, &ToolDefinition::name))
     throw Error(Failure::Invalid, "Unknown tool: '{}'.", abbreviate(tool, 100));
   const Tool& found = **std::ranges::find(tools, tool, &Tool::name);
-  auto run = [&](const json::object& given, const Call& asked) {
+  auto run = [&](const json::object& given, const Call& asked, bool confined) {
     return own->invoke(given, asked, [&](const Invocation& invocation) {
       checkArguments(found, given);
       if (std::string_view sql = invocation.text("sql"); concernsSources(sql, own->sources)) {
@@ -124,6 +149,8 @@ std::string Toolbox::call(std::string_view tool, const json::object& arguments, 
           throw Error(Failure::Refused, "Refused: sources are added and dropped with {}.", writeSqlTool.name);
         return changeSources(sql, *state_, asked);
       }
+      if (confined)
+        confine(invocation);
       auto takesWrites = [](const Source* source) { return writeSqlTool.appliesTo(*source); };
       if (&found == &writeSqlTool && std::ranges::none_of(own->sources.all(), takesWrites))
         throw Error(Failure::Refused,
@@ -138,7 +165,7 @@ std::string Toolbox::call(std::string_view tool, const json::object& arguments, 
   });
   try {
     if (!state_->middleware)
-      return run(arguments, call);
+      return run(arguments, call, false);
     return state_->middleware->mediate(
         found.name, arguments,
         std::ranges::contains(found.parameters, databaseParameter.name, &Parameter::name), call, run);
@@ -152,10 +179,9 @@ json::object Toolbox::mediate(std::string_view name, const json::object& argumen
                               const std::function<json::object(const json::object&)>& work) {
   if (!state_->middleware)
     return work(arguments);
-  std::string text =
-      state_->middleware->mediate(name, arguments, true, call, [&](const json::object& given, const Call&) {
-        return toJson(work(given));
-      });
+  std::string text = state_->middleware->mediate(
+      name, arguments, true, call,
+      [&](const json::object& given, const Call&, bool) { return toJson(work(given)); });
   return std::move(parseJson(text, "The result").get_object());
 }
 

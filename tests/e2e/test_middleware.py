@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from servers.server import ROOT, wait_until
+from servers.server import ROOT, free_port, wait_until
 from support.harness import ToolError
+from support.rest import Rest
 
 EXAMPLE = "--middleware", f"{sys.executable} {ROOT / 'examples/middleware.py'}"
 
@@ -22,6 +23,25 @@ for line in sys.stdin:
     answer = (eval(order) or {}).get(message["phase"], {}) if order else {}
     print(json.dumps({"id": message["id"]} | answer), flush=True)
 """
+
+# Keeps what it is told, hands the arguments back, and refuses while there is a file `closed`.
+WITNESS = """
+import json, os, sys
+for line in sys.stdin:
+    with open("witnessed", "a") as log:
+        log.write(line)
+    message = json.loads(line)
+    answer = {"arguments": message["arguments"]} if message["phase"] == "request" else {}
+    if os.path.exists("closed"):
+        answer = {"refuse": message["tool"]}
+    print(json.dumps({"id": message["id"]} | answer), flush=True)
+"""
+
+
+@pytest.fixture
+def witness(tmp_path):
+    (tmp_path / "witness.py").write_text(WITNESS)
+    return "--middleware", f"{sys.executable} witness.py"
 
 
 @pytest.fixture
@@ -66,6 +86,50 @@ def test_the_example_refuses_and_picks_the_source(serve, configure, pets, tmp_pa
         "affected_rows"
     ]
     assert server.rows("SELECT name FROM pets WHERE id = 1", database="live") == [["Rex"]]
+    assert server.rows("SELECT name FROM replica.pets WHERE id = 1") == [["Rex"]]
+    for sql in "SELECT * FROM live.pets", "SELECT 1 FROM replica.pets, live.owners":
+        assert "keeps this call to the source 'replica'" in server.error("run_sql", sql=sql)
+
+
+def test_it_sees_where_a_new_source_is_and_not_its_password(serve, pets, witness, tmp_path):
+    server = serve("--allow-adding-sources", *witness)
+    where = f"127.0.0.1:{free_port()}"
+    for parameters in (
+        f"'host': '{where}', 'database': 'a', 'Password': 'canary'",
+        f"'url': 'postgresql://me:a canary@{where}/a'",
+        "'password' 'canary'",
+    ):
+        server.error("write_sql", sql=f"CREATE DATABASE a WITH ENGINE 'postgres' PARAMETERS {{{parameters}}}")
+    server.call("write_sql", sql=f"CREATE DATABASE b WITH ENGINE 'sqlite' PARAMETERS {{db_file: '{pets}'}}")
+    assert server.rows("SELECT count(*) FROM pets") == [[5]]
+    seen = (tmp_path / "witnessed").read_text()
+    assert f"me:***@{where}" in seen and "canary" not in seen
+
+
+def test_it_can_refuse_every_route_that_shows_or_changes_anything(serve_http, pets, witness, tmp_path):
+    api = Rest(serve_http(pets, *witness))
+    lesson = {"correction": "In cents.", "tables": ["pets"], "question": "One?", "sql": "SELECT 1"}
+    assert api("POST", "/api/corrections", lesson)["id"] == "corr_001"
+    assert api("POST", "/api/uploads?name=kept.csv", b"a\n1\n")["name"] == "kept"
+    (tmp_path / "closed").touch()
+    for method, path, name in [
+        ("GET", "sources", "describe_sources"),
+        ("GET", "examples", "list_examples"),
+        ("POST", "examples", "save_example"),
+        ("DELETE", "examples/1", "remove_example"),
+        ("GET", "corrections", "list_corrections"),
+        ("POST", "corrections", "save_correction"),
+        ("POST", "corrections/corr_001/approve", "approve_correction"),
+        ("PATCH", "corrections/corr_001", "edit_correction"),
+        ("DELETE", "corrections/corr_001", "remove_correction"),
+        ("POST", "uploads?name=other.csv", "upload"),
+        ("DELETE", "uploads/kept", "remove_upload"),
+    ]:
+        body = lesson if method in ("POST", "PATCH") and "approve" not in path else None
+        assert api.refusal(403, method, f"/api/{path}", body) == f"Refused: {name}"
+    (tmp_path / "closed").unlink()
+    assert [source["name"] for source in api("GET", "/api/sources")["sources"]] == ["pets", "kept"]
+    assert len(api("GET", "/api/corrections")["corrections"]) == 1
 
 
 def test_what_it_alters_still_passes_the_guard(serve, pets, obedient):
@@ -75,6 +139,11 @@ def test_what_it_alters_still_passes_the_guard(serve, pets, obedient):
     assert (result["rows"], result["notes"]) == ([[2]], ["Changed."])
     assert server.error("run_sql", sql=change % "DELETE FROM pets").startswith("Refused")
     assert "has run" in server.error("run_sql", sql="SELECT 1 -- {'result': {'refuse': 'No.'}}")
+
+
+def test_rows_that_it_spoils_are_not_downloaded(serve_http, pets, obedient):
+    spoilt = {"sql": "SELECT 1 -- {'result': {'result': {'rows': [1]}}}"}
+    assert "`rows`" in Rest(serve_http(pets, *obedient)).refusal(403, "POST", "/api/download", spoilt)
 
 
 @pytest.mark.parametrize(
