@@ -8,6 +8,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace dbmcp::api {
 namespace {
@@ -115,9 +116,13 @@ private:
                            {"error", entry.at("error")}});
       sources.push_back(std::move(entry));
     }
-    if (sources.size() > 1)
+    auto failed = [](const json::value& entry) { return !entry.at("error").is_null(); };
+    const bool allFailed = !sources.empty() && std::ranges::all_of(sources, failed);
+    if (sources.size() > 1 && !allFailed)
       send("synthesizing", {});
-    return {{"answer", answer.text}, {"planned_sources", arrayOf(planned_)}, {"sources", std::move(sources)}};
+    return {{"answer", (allFailed ? "All queried sources failed: " : "") + answer.text},
+            {"planned_sources", arrayOf(planned_)},
+            {"sources", std::move(sources)}};
   }
 
   /// The plan is what the model's calls show it to be, so it is told again whenever it has grown.
@@ -128,6 +133,8 @@ private:
     for (const std::string& name : std::span(planned_).subspan(told_.value_or(0)))
       send("source_start", {{"source", name}});
     told_ = planned_.size();
+    for (const auto& [event, data] : std::exchange(held_, {}))
+      progress(event, data);
   }
 
   void send(std::string_view event, json::object data) const {
@@ -136,13 +143,21 @@ private:
       request_.http.sendEvent(toJson(data), event);
   }
 
-  /// By source, nothing comes before the plan, and each event names the source that was read last.
-  void progress(std::string_view event, json::object data) const {
-    if (telling_.bySource && !told_)
-      return;
-    if (telling_.bySource)
-      data.emplace("source", planned_.empty() ? json::value() : json::value(planned_.back()));
-    send(event, std::move(data));
+  /// By source, an event waits for the plan. It comes once for each of `sources`, or else names the source
+  /// that was turned to last.
+  void progress(std::string_view event, json::object data, std::span<const std::string> sources = {}) {
+    if (!telling_.bySource) {
+      send(event, std::move(data));
+    } else if (!told_) {
+      held_.emplace_back(event, std::move(data));
+    } else {
+      if (sources.empty() && !planned_.empty())
+        sources = std::span(planned_).last(1);
+      for (const std::string& source : sources) {
+        data["source"] = source;
+        send(event, data);
+      }
+    }
   }
 
   void onTurn() override { progress("thinking", {{"turn", ++soFar_.turns}, {"status", "Thinking"}}); }
@@ -164,10 +179,11 @@ private:
     if (!isStatement(step))
       return;
     soFar_.steps.push_back(step);
-    sendPlan();
+    if (!planned_.empty())
+      sendPlan();
     json::object data = describeStep(step);
     std::string kind(data.at("kind").get_string());
-    progress(kind, std::move(data));
+    progress(kind, std::move(data), step.sources);
   }
 
   Request& request_;
@@ -178,6 +194,7 @@ private:
   agent::Answer soFar_;
   std::vector<std::string> planned_;
   std::optional<std::size_t> told_; ///< How many of those the last plan named.
+  std::vector<std::pair<std::string, json::object>> held_;
 };
 
 } // namespace

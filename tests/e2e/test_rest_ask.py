@@ -81,10 +81,25 @@ def test_answers_by_source(asking, two_sources):
     events = api("POST", "/api/ask/multi/stream", QUESTION)
     assert all(data["event"] == name for name, data in events)
     assert [name for name, _ in events if name != "text"] == [
-        *["plan", "source_start", "source_start", "sql", "sql", "thinking"],
+        *["plan", "source_start", "source_start", "thinking", "sql", "sql", "thinking"],
         *["source_done", "source_done", "synthesizing", "done"],
     ]
     assert events[-1][1]["sources"] == answer["sources"]
+
+
+def test_every_event_of_a_source_follows_its_start(asking, two_sources):
+    joined = query("SELECT count(*) FROM pets.pets, vets.visits")
+    api, _ = asking(query("SELECT 1 FROM nowhere"), joined, "Five.", sources=two_sources)
+    events = api("POST", "/api/ask/multi/stream", QUESTION)
+    assert events[0] == ("plan", {"event": "plan", "sources": ["pets", "vets"]})
+    assert [data["source"] for name, data in events if name == "sql"] == ["pets", "vets"]
+    assert [name for name, _ in events[1:5]] == ["source_start", "source_start", "thinking", "error"]
+    assert {data["source"] for _, data in events if "source" in data} == {"pets", "vets"}
+
+
+def test_an_answer_says_when_every_source_failed(asking, two_sources):
+    api, _ = asking(query("SELECT x FROM visits"), *["I cannot tell."] * 2, sources=two_sources)
+    assert api("POST", "/api/ask/multi", QUESTION)["answer"].startswith("All queried sources failed: ")
 
 
 def test_bad_bodies_and_a_missing_model(serve_http, pets):
