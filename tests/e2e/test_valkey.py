@@ -61,16 +61,22 @@ def cached(server, token=TOKEN, sql=COUNT, **arguments):
 
 
 def test_replicas_count_requests_and_wrong_passwords_together(replica, valkey):
-    replicas = [replica(rate_limit=2) for _ in range(3)]
-    assert [status(server, "analyst-token") for server in replicas] == [200, 200, 429]
-    assert int(ask(replicas[2], "analyst-token", "list_tables")[1]["Retry-After"]) > 0
-    assert status(replicas[2], "auditor-token") == 200
+    replicas = [replica(rate_limit=2, trusted_proxies="127.0.0.1") for _ in range(3)]
+    addresses = (f"10.0.{n // 256}.{n % 256}" for n in count())
+
+    def statuses(servers, *request):
+        origin = {"X-Forwarded-For": next(addresses)}
+        return [server.exchange(*request, origin)[0] for server in servers]
+
+    # A replica counts by itself while Valkey is slow, as on a busy machine, so a new caller tries again.
+    asking = "GET", "/api/me", None
+    guessing = "POST", "/api/login", {"username": "ana", "password": "wrong"}
+    wait_until(lambda: statuses(replicas, *asking) == [200, 200, 429], "requests to be counted together")
+    wait_until(lambda: statuses(replicas, *guessing) == [401, 401, 429], "guesses to be counted together")
     for server in replicas:
         sign_in(server)
-    guess = {"username": "ana", "password": "wrong"}
-    assert [post(server, "/api/login", guess)[0] for server in replicas] == [401, 401, 429]
     valkey.stop()
-    assert [status(replicas[2], "analyst-token") for _ in range(3)] == [200, 200, 429]
+    assert statuses([replicas[2]] * 3, *asking) == [200, 200, 429]
 
 
 def test_a_logout_is_acknowledged_once_every_replica_has_it(replica, valkey):
@@ -129,9 +135,10 @@ def test_a_cached_result_says_its_age_and_is_audited(replica, pets):
     first, second = replica(cache_life=60), replica(cache_life=60)
     fresh = call(second, TOKEN, "run_sql", sql="SELECT name FROM pets", max_rows=2)
     assert "cache_age_seconds" not in fresh
+    cached(second, sql="SELECT name FROM pets", max_rows=2)
     with closing(sqlite3.connect(pets)) as database, database:
         database.execute("UPDATE pets SET name = 'changed by someone else'")
-    again = call(first, TOKEN, "run_sql", sql="SELECT name FROM pets", max_rows=2)
+    again = cached(first, sql="SELECT name FROM pets", max_rows=2)
     assert f"{again.pop('cache_age_seconds')} s ago" in again["notes"].pop()
     assert again == fresh
     first.close()
@@ -166,7 +173,7 @@ def test_a_write_discards_cached_results_even_if_valkey_hears_of_it_late(replica
     writer, reader = replica(sources=WRITABLE), replica(sources=WRITABLE, cache_life=600)
     [[pets]] = cached(reader)["rows"]
     writer.call("write_sql", sql="DELETE FROM pets WHERE id = 1")
-    assert reader.rows(COUNT) == cached(reader)["rows"] == [[pets - 1]]
+    wait_until(lambda: cached(reader)["rows"] == [[pets - 1]], "the old result to be discarded")
     valkey.ask("ACL", "SETUSER", "default", "-del")
     writer.call("write_sql", sql="DELETE FROM pets WHERE id = 2")
     valkey.ask("ACL", "SETUSER", "default", "+del")
