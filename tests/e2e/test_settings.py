@@ -142,6 +142,7 @@ def test_every_setting_is_documented(db_mcp):
     table = (ROOT / "src/config/settings_table.cpp").read_text()
     rows = re.findall(r'\{"([\w-]*)", "(\w+)", "(\w+)", &Settings', table)
     keys = re.findall(r'\{"(\w+)", set', (ROOT / "src/config/settings_file.cpp").read_text())
+    keys += re.findall(r'\{"(\w+)", &Permissions', (ROOT / "src/config/settings_yaml.h").read_text())
     assert len(rows) > 20 and len(keys) > 10
     assert [name for row in [*rows, keys] for name in row if name and f"`{name}`" not in manual] == []
 
