@@ -182,6 +182,13 @@ private:
     return t_[i].partner + 1;
   }
 
+  /// ClickHouse's own tables have one.
+  bool isColumnNamedTable(std::size_t i) const {
+    return speaks(Language::ClickHouse) &&
+           (t_[i - 1].is(',') || t_[i - 1].isAny("select where prewhere having and or not by on when")) &&
+           t_[i + 1].isAny("from as in global not like ilike between is and or asc desc order having limit");
+  }
+
   /// Returns the next token to look at.
   std::size_t keyword(std::size_t i, std::size_t end, Place& place) {
     const Token& word = t_[i];
@@ -191,7 +198,7 @@ private:
     if (std::size_t distinct = i + (next.is("not") ? 2 : 1);
         word.is("is") && t_[distinct].is("distinct") && t_[distinct + 1].is("from"))
       return distinct + 2;
-    if (word.is("table") && next.isName() && !t_[i - 1].isAny("create replace"))
+    if (word.is("table") && next.isName() && !t_[i - 1].isAny("create replace") && !isColumnNamedTable(i))
       return wholeTable(i + 1, place);
     if (word.is("in") && dialect_.inTakesTable)
       return tableAfterIn(i + 1, place);
