@@ -18,6 +18,12 @@ std::vector<std::string> namesOf(const std::vector<Column>& columns) {
   return columns | std::views::transform(&Column::name) | std::ranges::to<std::vector>();
 }
 
+/// SQLite keeps whatever name was declared, such as NVARCHAR(40).
+bool holdsText(std::string_view type) {
+  std::string name = lower(type.substr(0, type.find('(')));
+  return !type.ends_with(']') && (name.contains("char") || name.contains("text") || name.contains("clob"));
+}
+
 /// One table of a file, in a DuckDB instance that may also reach the database.
 class Reading {
 public:
@@ -109,7 +115,7 @@ private:
     std::string more;
     for (const Column& column : columns())
       if (const Column* old = existing_.column(column.name);
-          old && column.type != "VARCHAR" && (old->type == "VARCHAR" || containsWord(old->type, "text")))
+          old && column.type != "VARCHAR" && holdsText(old->type))
         more += ',' + replaceAll(column.name, ",", "?");
     patterns = (patterns.empty() ? general : patterns) + more;
     return !more.empty();
@@ -152,6 +158,8 @@ private:
       if (changed)
         remarks.push_back(fmt::format("{} is {}, since as a number '{}' would change.", column.name,
                                       types.back(), *changed));
+      else if (std::string caveat = target_->caveat(column); !caveat.empty())
+        remarks.push_back(caveat);
       definitions.push_back(spelling(column.name) + ' ' + (changed ? types.back() : types.front()));
     }
     target_->create(fmt::format("({})", join(definitions, ", ")));

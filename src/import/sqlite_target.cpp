@@ -10,17 +10,18 @@ using files::spelling;
 
 enum class Affinity { Numeric, Real, None };
 
+bool hasAny(std::string_view type, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words,
+                             [name = upper(type)](std::string_view word) { return name.contains(word); });
+}
+
 /// By the rules in section 3.1 of SQLite's "Datatypes". TEXT and BLOB leave what we bind as it is.
 Affinity affinityOf(std::string_view type) {
-  auto hasAny = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(words,
-                               [name = upper(type)](std::string_view word) { return name.contains(word); });
-  };
-  if (hasAny({"INT"}))
+  if (hasAny(type, {"INT"}))
     return Affinity::Numeric;
-  if (type.empty() || hasAny({"CHAR", "CLOB", "TEXT", "BLOB"}))
+  if (type.empty() || hasAny(type, {"CHAR", "CLOB", "TEXT", "BLOB"}))
     return Affinity::None;
-  return hasAny({"REAL", "FLOA", "DOUB"}) ? Affinity::Real : Affinity::Numeric;
+  return hasAny(type, {"REAL", "FLOA", "DOUB"}) ? Affinity::Real : Affinity::Numeric;
 }
 
 bool isNested(std::string_view type) {
@@ -115,18 +116,29 @@ public:
       return "";
     if (isFloat(from.type))
       return fmt::format("isnan({})", name);
-    // Text that looks like a number becomes one.
+    // Text that looks like a number becomes one. Other text would be kept among the numbers, and a sum would
+    // take '1,200 CR' for 1.
+    bool ofNumbers = affinity == Affinity::Real || hasAny(type, {"INT", "DEC", "NUM", "MONEY"});
     if (from.type == "VARCHAR")
-      return fmt::format(
-          "isfinite(TRY_CAST({0} AS DOUBLE)) AND {0} NOT IN (TRY_CAST({0} AS DOUBLE)::VARCHAR, {1})", name,
-          affinity == Affinity::Real ? "''"
-                                     : fmt::format("coalesce(TRY_CAST({} AS BIGINT)::VARCHAR, '')", name));
+      return fmt::format("coalesce(isfinite(TRY_CAST({0} AS DOUBLE)), {1}) AND {0} NOT IN "
+                         "(coalesce(TRY_CAST({0} AS DOUBLE)::VARCHAR, ''), {2})",
+                         name, ofNumbers,
+                         affinity == Affinity::Real
+                             ? "''"
+                             : fmt::format("coalesce(TRY_CAST({} AS BIGINT)::VARCHAR, '')", name));
     if (isInteger(from.type) && affinity == Affinity::Numeric)
       return fmt::format("{0} IS NOT NULL AND TRY_CAST({0} AS BIGINT) IS NULL", name);
     // A number with a point is stored as a float, which is sure to give back 15 digits.
     if (isInteger(from.type) || isDecimal(from.type))
       return fmt::format("length(trim(replace({}::VARCHAR, '.', ''), '-0')) > 15", name);
     return "";
+  }
+
+  std::string caveat(const Column& from) const override {
+    if (!isDecimal(from.type) || from.type.ends_with(",0)"))
+      return "";
+    return fmt::format("SQLite adds decimals as floats: for the exact total, use round(sum({}), {}.",
+                       spelling(from.name), from.type.substr(from.type.find(',') + 1));
   }
 
   void create(const std::string& definition) override {

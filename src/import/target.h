@@ -21,6 +21,9 @@ public:
   /// A condition in DuckDB's SQL that holds where a column of that type would change the value; or empty.
   virtual std::string changes(const Column& from, const std::string& type) const = 0;
 
+  /// What the user should know of a new column of the best type; or empty.
+  virtual std::string caveat(const Column&) const { return ""; }
+
   /// `definition` is the columns and their types, in brackets.
   virtual void create(const std::string& definition) = 0;
 

@@ -1,5 +1,6 @@
 """`db-mcp import`, checked with each database's own client."""
 
+import random
 import sqlite3
 from contextlib import closing
 from decimal import Decimal
@@ -35,13 +36,28 @@ def target(request, tmp_path, db_mcp):
 
 def test_it_creates_and_then_appends_by_name(target):
     done = target.load(SALES)
-    assert (done.stdout, done.stderr) == ("Created sales: 2 rows.\n", "")
+    assert (done.stdout.splitlines()[0], done.stderr) == ("Created sales: 2 rows.", "")
     assert target.load("ZIP,id\n1.50,3\n7,4\n").stdout == "Appended to sales: 2 rows.\n"
     rows = target.sql("SELECT * FROM sales")
     assert rows[0] == ("1", "00123", "19.99", "2024-02-13")
     assert Decimal(rows[1][2]) == Decimal("1234.50")
     assert rows[2:] == [("3", "1.50", None, None), ("4", "7", None, None)]
     assert sorted(file.name for file in target.path.parent.glob("shop*")) == [target.path.name]
+
+
+def test_money_reads_back_as_written_and_adds_up(target):
+    chance = random.Random(3)
+    amounts = [Decimal(chance.randrange(-(10**size), 10**size)).scaleb(-2) for size in (3, 6, 9) * 1000]
+    done = target.load("k,amount\n" + "".join(f"x,{amount}\n" for amount in amounts))
+    assert ('round(sum("amount"), 2)' in done.stdout) == (target.path.suffix == ".sqlite")
+    assert [Decimal(amount) for (amount,) in target.sql("SELECT amount FROM sales")] == amounts
+    assert Decimal(target.sql("SELECT round(sum(amount), 2) FROM sales")[0][0]) == sum(amounts)
+
+
+def test_a_column_of_text_by_any_name_gets_what_was_written(target):
+    target.sql("CREATE TABLE sales (code NVARCHAR(40), n INTEGER)")
+    target.load("code,n\n1.5,1\n2.25,2\n")
+    assert target.sql("SELECT code FROM sales") == [("1.5",), ("2.25",)]
 
 
 def test_keys_leave_out_what_is_there_or_repeated(target):
@@ -69,6 +85,7 @@ def test_long_numbers_and_nested_values_arrive_whole(target):
         ("id,n\n2,1\n1,1\n", [], "onstraint"),
         ("id,n\n2,1\n3,007\n", [], "cannot hold '007' unchanged"),
         ("id,n\n2,12345678901234567.89\n", [], "cannot hold '12345678901234567.89'"),
+        ("id,n\n2,1\n3,12 CR\n", [], "cannot hold '12 CR' unchanged"),
         ("id,nn\n2,1\n", [], "has no column 'nn'"),
         ("id,n\n2,1\n3,1,1\n", [], "line 3"),
         ("id,n\n2,1\n", ["--key", "di"], "They are: id, n."),
