@@ -5,6 +5,8 @@ import gzip
 import io
 import json
 import random
+import sqlite3
+from contextlib import closing
 from decimal import Decimal
 
 import duckdb
@@ -23,6 +25,7 @@ ROWS = [
 ]
 GERMAN = "id;zip;name;amount;day\n1;00123;Zoë;19,99 €;01.02.2024\n2;10115;Bob;1.234,50 €;13.02.2024\n"
 AMERICAN = HEAD + '1,="00123",Zoë,$19.99,2/1/2024\n2,10115,Bob,"$1,234.50",2/13/2024\n'
+NUMBERED = ["column1", "column2", "column3"]
 
 
 class Shelf:
@@ -68,7 +71,9 @@ SAVED = {
     "spaces": (CLEAN.replace(",", ", "), None),
     "trailing delimiter": (CLEAN.replace("\n", ",\n"), None),
     "blank lines": ("\n" + CLEAN.replace("\n", "\n\n"), None),
-    "declared": ("sep=;\n" + CLEAN.replace(",", ";"), "above line 2"),
+    "declared": ("sep=;\n" + CLEAN.replace(",", ";"), None),
+    "utf-16 with no mark": (CLEAN.encode("utf-16-le"), None),
+    "end-of-file mark": (CLEAN + "\x1a", None),
     "title": ("Sales, first quarter\nExported:,2024-04-01,,,\n\n" + CLEAN, "above line 4"),
     "units": (HEAD + ",,,(EUR),\n" + BODY, "Line 2"),
     "empty row": (CLEAN + ",,,,\n", "Line 5: blank"),
@@ -105,6 +110,11 @@ def test_a_file_as_people_save_it_gives_the_clean_result_and_says_what_it_left_o
         ("19.99|1e-05|2.5E+3", "DECIMAL(18,5)", ["19.99000", "0.00001", "2500.00000"]),
         ("12345678901234567.89", "DECIMAL(38,2)", ["12345678901234567.89"]),
         ("1.5e300|-inf", "DOUBLE", [1.5e300, "-Infinity"]),
+        (" $1,234.50 | $(20.00)| $ -   ", "DECIMAL(18,2)", ["1234.50", "-20.00", "0.00"]),
+        ("( 2.5)|- 5|\u20133|7\xa0|None|--", "DECIMAL(18,1)", ["-2.5", "-5.0", "-3.0", "7.0", None, None]),
+        ("12,-|-3,-|5,50 SEK", "DECIMAL(18,2)", ["12.00", "-3.00", "5.50"]),
+        ("612 345 678|698 765 432", "VARCHAR", ["612 345 678", "698 765 432"]),
+        ("612 345 678|1 000", "BIGINT", [612345678, 1000]),
         ("TRUE|false", "BOOLEAN", [True, False]),
         ("1-Feb-24|2024/2/3|4 March 2024", "DATE", ["2024-02-01", "2024-02-03", "2024-03-04"]),
         ("2024-02-30|2024-02-01", "VARCHAR", ["2024-02-30", "2024-02-01"]),
@@ -144,6 +154,30 @@ def test_types_are_decided_on_the_whole_file(shelf):
             [["Al", 3, "Rome"], ["Bob", None, None]],
         ),
         ('a,b\n5" nail,1\n"Big" Mac,2\n', ["a", "b"], [['5" nail', 1], ['"Big" Mac', 2]]),
+        ("Al,NA,5\nBo,3,6\n", NUMBERED, [["Al", None, 5], ["Bo", 3, 6]]),
+        ("Al,02134,x\nBo,10115,y\n", NUMBERED, [["Al", "02134", "x"], ["Bo", "10115", "y"]]),
+        ("Al,1990,x\nBo,1985,y\n", NUMBERED, [["Al", 1990, "x"], ["Bo", 1985, "y"]]),
+        ("Al,5,1042\nBo,6,\n", NUMBERED, [["Al", 5, 1042], ["Bo", 6, None]]),
+        ("k,n\na,1\n\nk,n\nb,2\n", ["k", "n"], [["a", 1], ["b", 2]]),
+        ("Al,5,7\n", NUMBERED, [["Al", 5, 7]]),
+        ("sep=;\nAl;5;7\nBo;6;8\n", NUMBERED, [["Al", 5, 7], ["Bo", 6, 8]]),
+        (",0,1\n0,5,7\n", ["column1", "0", "1"], [[0, 5, 7]]),
+        ("item,1,2,3,4\nrent,9,9,9,9\n", ["item", "1", "2", "3", "4"], [["rent", 9, 9, 9, 9]]),
+        ("name\nSmith, John\nDoe, Jane\nCher\n", ["name"], [["Smith, John"], ["Doe, Jane"], ["Cher"]]),
+        ("n\n1,234.50\n1,234,567.00\n", ["n"], [["1234.50"], ["1234567.00"]]),
+        (
+            "land,Q1,,Q2,\n,n,m,n,m\nDE,1,2,3,4\n",
+            ["land", "Q1 n", "Q1 m", "Q2 n", "Q2 m"],
+            [["DE", 1, 2, 3, 4]],
+        ),
+        ("Shop,North,\nid,n,m\n1,2,3\n", ["id", "n", "m"], [[1, 2, 3]]),
+        ("Sort Code,version\n20-11-45,1.10\n", ["Sort Code", "version"], [["20-11-45", "1.10"]]),
+        (
+            "firm,year,n\nBP,2024,5\nTotal,2024,7\n",
+            ["firm", "year", "n"],
+            [["BP", 2024, 5], ["Total", 2024, 7]],
+        ),
+        ("k,n,mean\na,100,2\nb,250,4\nTotal,350,3\n", ["k", "n", "mean"], [["a", 100, 2], ["b", 250, 4]]),
         ("firm,n\nShell,5\nTotal,7\n", ["firm", "n"], [["Shell", 5], ["Total", 7]]),
     ],
 )
@@ -157,6 +191,9 @@ def test_odd_shapes_lose_no_row(shelf, content, columns, rows):
     [
         ("k,n\na,1\nSubtotal,1\nb,2\n", "Line 3: it looks like a total"),
         ("k,n\na,1\nb,2\nc,4\n,7\n", "Line 5: it looks like a total"),
+        ("k,n\nN,1\nN,2\nN Total,3\nS,4\nS Total,4\n", "Lines 4, 6: it looks like a total"),
+        ("k,what,n\na,x,1\nb,y,2\nTotal,two items,3\n", "Line 4: it looks like a total"),
+        ("k,n\na,1.25\nb,2.50\nc,4.00\nYhteensä,7.75\n", "Line 5: it looks like a total"),
         ('k,n\n"a,1\nb",2\nc,3\n', "Line 2: a quoted field seems to hold whole rows"),
     ],
 )
@@ -173,13 +210,26 @@ def test_a_doubtful_row_is_kept_with_a_warning(shelf, content, warning):
         ('k,v\n"a,1\nb,2\n', "line 2: a quote opens", "quote=none", ['"a', 1]),
         ('k,v\n"a \\"b\\" c",1\n', "line 2: a backslash", "quote=backslash", ['a "b" c', 1]),
         ("k,v\né,1\n".encode() + b"\xe9,2\n", "line 3: the bytes", "encoding=windows-1252", ["Ã©", 1]),
-        ("k,v\na,1\n".encode("utf-16-le"), "line 1", "encoding=utf-16le", ["a", 1]),
     ],
 )
 def test_what_is_ambiguous_names_the_option_that_settles_it(shelf, serve, content, said, option, first):
     error = shelf.error(content)
     assert f"t.csv, {said}" in error and f"PATH?{option}'" in error
     assert serve(f"{shelf.folder}/t.csv?{option}").rows("FROM t")[0] == first
+
+
+def test_a_header_of_numbers_is_said_to_be_one_and_a_name_is_no_total(shelf):
+    assert "The header is line 1" in shelf.read("land,2023,2024\nDE,5,6\n")["notes"][0]
+    assert "warnings" not in shelf.read("film,n\nUp,1\nIt,2\nTotal Recall,9\nUs,12\n")
+
+
+def test_what_is_not_text_is_no_table(shelf, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "db")) as database:
+        database.execute("CREATE TABLE t (a)")
+    for content in (tmp_path / "db").read_bytes(), random.Random(1).randbytes(5000):
+        assert "it is binary" in shelf.error(content)
+    assert "web page" in shelf.error("<!DOCTYPE html>\n<p>Sign in, please</p>\n")
+    assert shelf.read("k,v\na\0b,1\n")["rows"] == [["a\0b", 1]]
 
 
 def test_options_in_the_settings_file_may_be_for_one_table(tmp_path, serve, configure):
@@ -228,6 +278,7 @@ def test_json_keeps_its_digits_at_any_depth(shelf):
         [[{"b": 1}]],
         [[{"b": 2}]],
     ]
+    assert shelf.read('{"release": "10.11.12"}', "t.json")["rows"] == [["10.11.12"]]
     assert "line 2: this is not valid JSON" in shelf.error('{"a": 1}\n{"a": }\n', "t.jsonl")
     assert "not valid JSON" in shelf.error('[{"a": 1},', "t.json")
     assert "nested more than" in shelf.error("[" * 100_000, "t.json")
@@ -270,6 +321,26 @@ def test_a_workbooks_cells_are_what_excel_shows(tmp_path, serve):
     ]
     assert "Row 5: an error, or a formula with no saved result" in result["warnings"][0]["message"]
     assert "sheet 'Bad', row 2" in server.error("run_sql", sql="FROM bad")
+
+
+def test_merged_labels_reach_their_rows_and_a_hidden_sheet_stands_aside(shelf, tmp_path):
+    def difference(stored):
+        return f'<c s="{book.MONEY}"><f>A1-B1</f><v>{stored}</v></c>'
+
+    rows = [
+        ["region", "fee", "sales", None],
+        [None, None, "n", "net"],
+        ["North", 5, 1, difference(1234.56 - 1234.55)],
+        [None, None, 2, difference(0.1 + 0.2 - 0.3)],
+        [None, 7, 3, number(19.99, book.MONEY)],
+    ]
+    sheets = {"Lists": [["n"], [1]], "Sales": rows}
+    path = write_workbook(tmp_path / "t.xlsx", sheets, merged="A1:A2 B1:B2 C1:D1 A3:A4 B3:B4", hidden="Lists")
+    result = shelf.read(path.read_bytes(), "t.xlsx")
+    assert result["columns"] == ["region", "fee", "sales n", "sales net"]
+    assert result["rows"] == [["North", 5, 1, "0.01"], ["North", None, 2, "0.00"], [None, 7, 3, "19.99"]]
+    assert "merged across rows" in result["notes"][0]
+    assert "hidden" in shelf.server.call("run_sql", sql="FROM t_lists")["notes"][0]
 
 
 def test_a_lone_sheet_has_the_files_name(shelf, tmp_path):
@@ -358,6 +429,12 @@ def test_a_large_clean_file_is_read_in_place_with_the_same_types(tmp_path, serve
     server = serve("big.csv", "--timeout", "120")
     assert server.rows("SELECT min(zip), sum(price), count(*) FROM big") == [["007", "7000.00", rows]]
     assert "auto_detect" in server.rows("SELECT sql FROM duckdb_views() WHERE view_name = 'big'")[0][0]
+
+
+def test_a_large_file_may_have_a_long_row(tmp_path, serve):
+    (tmp_path / "big.csv").write_text("n,words\n" + f"1,{'a' * 3_000_000}\n" * 23)
+    server = serve("big.csv", "--timeout", "120")
+    assert server.rows("SELECT sum(n), min(length(words)) FROM big") == [[23, 3_000_000]]
 
 
 def test_motherduck_needs_its_extension_and_never_shows_the_token(serve):

@@ -35,11 +35,22 @@ def relations(*targets: tuple[str, str]) -> str:
     return f"<Relationships>{''.join(listed)}</Relationships>"
 
 
-def write_workbook(path: Path, sheets: dict[str, list[Any]], strings: str = "", settings: str = "") -> Path:
-    """`sheets` gives the rows for each name."""
+def write_workbook(
+    path: Path,
+    sheets: dict[str, list[Any]],
+    strings: str = "",
+    settings: str = "",
+    merged: str = "",
+    hidden: str = "",
+) -> Path:
+    """`sheets` gives the rows for each name, `merged` ranges in each, and `hidden` the name of one."""
     codes = "".join(f'<numFmt numFmtId="{164 + i}" formatCode="{code}"/>' for i, code in enumerate(FORMATS))
     styles = "".join(f'<xf numFmtId="{164 + i}"/>' for i in range(len(FORMATS)))
-    listed = "".join(f'<sheet name="{name}" r:id="r{i}"/>' for i, name in enumerate(sheets))
+    listed = "".join(
+        f'<sheet name="{name}" state="{"hidden" if name == hidden else "visible"}" r:id="r{i}"/>'
+        for i, name in enumerate(sheets)
+    )
+    ranges = "".join(f'<mergeCell ref="{cells}"/>' for cells in merged.split())
     parts = {
         "_rels/.rels": relations(("officeDocument", "xl/workbook.xml")),
         "xl/workbook.xml": f"<workbook><sheets>{listed}</sheets>{settings}</workbook>",
@@ -53,7 +64,9 @@ def write_workbook(path: Path, sheets: dict[str, list[Any]], strings: str = "", 
     }
     for i, rows in enumerate(sheets.values()):
         data = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
-        parts[f"xl/{i}.xml"] = f"<worksheet><sheetData>{data}</sheetData></worksheet>"
+        parts[f"xl/{i}.xml"] = (
+            f"<worksheet><sheetData>{data}</sheetData><mergeCells>{ranges}</mergeCells></worksheet>"
+        )
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, text in parts.items():
             archive.writestr(name, '<?xml version="1.0"?>\n' + text)

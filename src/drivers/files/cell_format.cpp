@@ -9,6 +9,8 @@
 namespace dbmcp::files {
 namespace {
 
+constexpr std::size_t longestScale = 6;
+
 struct BuiltIn {
   int first;
   int last;
@@ -96,9 +98,17 @@ CellFormat CellFormat::of(int id, std::string_view code) {
   return format;
 }
 
+std::string CellFormat::withoutResidue(std::string_view result) const {
+  constexpr double residue = 1e-9;
+  std::optional<double> number = parseNumber<double>(result);
+  if (!number || scale == 0 || scale > longestScale || date || time)
+    return std::string(result);
+  std::string shown = fmt::format("{:.{}f}", std::abs(*number) < residue ? 0.0 : *number, scale);
+  return std::abs(parseNumber<double>(shown).value_or(0) - *number) < residue ? shown : std::string(result);
+}
+
 void CellFormat::addTo(Record& record, std::string_view stored, bool from1904) const {
   constexpr double lastSerial = 2'957'003; // 9999-12-31, counted from 1904.
-  constexpr std::size_t longestScale = 6;
   std::optional<double> number = parseNumber<double>(stored);
   if (!number || !std::isfinite(*number)) {
     record.add(stored, Cell::Kind::Text);

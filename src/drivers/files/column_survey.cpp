@@ -12,15 +12,6 @@ namespace {
 
 constexpr std::array marks{'.', ','};
 
-bool isMarker(std::string_view text, const Options& options) {
-  constexpr auto usual =
-      std::to_array<std::string_view>({"NA", "N/A", "n/a", "#N/A", "NULL", "null", "\\N", "NaN", "nan", "-",
-                                       "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"});
-  if (options.nulls)
-    return std::ranges::contains(*options.nulls, text);
-  return !isDigit(text.back()) && std::ranges::contains(usual, text);
-}
-
 bool isInfinite(std::string_view text) {
   constexpr sql::Words infinities = "inf infinity";
   return infinities.contains(text.substr(text.starts_with('-') ? 1 : 0));
@@ -39,6 +30,12 @@ bool looksLikeCode(Cell cell, const Numeral& numeral) {
     return false;
   return numeral.exponent ? cell.text.find_last_of("+-") + 1 <= numeral.body.size()
                           : numeral.plus && numeral.body.size() >= shortestTelephone;
+}
+
+/// The sort code 20-11-45 is no date, and version 1.10 is not 1.1.
+bool namesCode(std::string_view column) {
+  constexpr sql::Words codes = "code sortcode version";
+  return codes.contains(column.substr(column.find_last_of(" _-") + 1));
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -71,6 +68,16 @@ std::optional<std::string_view> Conversion::operator()(Cell cell, const Input& i
     return buffer;
   }
   throw input.fault(0, "it changed while it was being read. Try again");
+}
+
+bool isMarker(std::string_view text, const Options& options) {
+  constexpr auto usual = std::to_array<std::string_view>(
+      {"NA",   "N/A", "n/a",     "n.a.",    "#N/A",  "NULL",   "Null",  "null",
+       "None", "\\N", "NaN",     "nan",     "NaT",   "<NA>",   "-",     "--",
+       "–",    "—",   "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"});
+  if (options.nulls)
+    return std::ranges::contains(*options.nulls, text);
+  return !isDigit(text.back()) && std::ranges::contains(usual, text);
 }
 
 bool isTyped(Cell cell) {
@@ -140,6 +147,8 @@ bool ColumnSurvey::addNumber(Cell cell, std::size_t line) {
     if (numbers.possible = digits.has_value(); !digits)
       continue;
     numbers.grouped |= digits->grouped;
+    numbers.allSpaced &= digits->spaced;
+    numbers.fewestWhole = std::min(numbers.fewestWhole, digits->whole);
     numbers.whole = std::max(numbers.whole, digits->whole);
     numbers.scale = std::max(numbers.scale, digits->scale);
     numbers.significant = std::max(numbers.significant, digits->significant);
@@ -174,16 +183,17 @@ bool ColumnSurvey::addMoment(Cell cell, std::size_t line) {
   return true;
 }
 
-bool ColumnSurvey::addsUpTo(Cell cell) const {
+ColumnSurvey::Sum ColumnSurvey::compareToSum(Cell cell) const {
+  constexpr int tellingDigits = 3;
   std::optional<Numeral> numeral = readNumeral(trimmed(cell.text));
   for (std::size_t i = 0; i < marks.size() && numeral && values_ > 0; ++i) {
     std::optional<Digits> digits = digitsOf(*numeral, cell.kind == Cell::Kind::Number ? '.' : marks[i]);
     if (digits && numbers_[i].possible &&
         std::abs(digits->roughly - numbers_[i].sum) <=
             (0.51 * std::pow(10.0, -digits->scale)) + (1e-9 * std::abs(digits->roughly)))
-      return true;
+      return values_ > 1 && digits->significant >= tellingDigits ? Sum::Telling : Sum::Equal;
   }
-  return false;
+  return Sum::Differs;
 }
 
 void ColumnSurvey::show(Habits& habits) const {
@@ -241,9 +251,11 @@ std::string ColumnSurvey::numberType(char mark) const {
   constexpr int largestDouble = 308;
   const Numbers& numbers = numbers_[mark == '.' ? 0 : 1];
   int digits = numbers.whole + numbers.scale;
-  // Digits that are stored as text are a code, and 192.168.100.200 is an address.
+  // Digits that are stored as text are a code, 192.168.100.200 is an address, and a column of nothing but
+  // 612 345 678 and its like holds telephone numbers.
   if (numbers.scale == 0 && unit_.empty() &&
       ((declaredText_ && !numbers.grouped) ||
+       (numbers.allSpaced && numbers.whole >= 9 && numbers.fewestWhole == numbers.whole) ||
        (numbers.grouped && mark == ',' && numbers.whole > 9 && !numbers_[0].possible)))
     return "";
   if (infinite_ || digits > wide || (exponent_ && (numbers.scale > narrow || overflows_)))
@@ -270,6 +282,8 @@ Conversion ColumnSurvey::decide(Column& column, const Input& input, const Habits
   bool wanted = typed() && std::ranges::none_of(input.options.textColumns, [&](const std::string& pattern) {
                   return matchesWildcard(pattern, column.name);
                 });
+  if (namesCode(column.name) && (isNumber() ? marked_.line != 0 && unit_.empty() : shortYear_))
+    wanted = false;
   if (wanted && boolean_) {
     conversion = {.kind = Boolean, .plain = plain_};
     column.type = "BOOLEAN";

@@ -6,6 +6,7 @@
 #include "drivers/files/moments.h"
 #include "drivers/files/record.h"
 
+#include <climits>
 #include <set>
 
 namespace dbmcp::files {
@@ -33,6 +34,8 @@ struct Habits {
 
 /// Whether a cell, by itself, is a number or a date.
 bool isTyped(Cell cell);
+/// Whether a text, trimmed and not empty, is one such as N/A.
+bool isMarker(std::string_view text, const Options& options);
 
 class ColumnSurvey {
 public:
@@ -40,8 +43,9 @@ public:
 
   bool empty() const { return values_ == 0 && markers_.empty(); }
   bool typed() const { return values_ > 0 && (boolean_ || isNumber() || isMoment()); }
-  /// Whether the cell is the sum of the values so far.
-  bool addsUpTo(Cell cell) const;
+  /// How a cell compares with the sum of the values so far. Small sums are often met by chance.
+  enum class Sum { Differs, Equal, Telling };
+  Sum compareToSum(Cell cell) const;
 
   void show(Habits& habits) const;
   /// Sets the type and comment of a column that has its name. Throws if the values can be read in two ways.
@@ -59,7 +63,9 @@ private:
   struct Numbers {
     bool possible = true;
     bool grouped = false;
+    bool allSpaced = true;
     int whole = 0;
+    int fewestWhole = INT_MAX;
     int scale = 0;
     int significant = 0;
     double sum = 0;

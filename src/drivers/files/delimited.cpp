@@ -1,8 +1,8 @@
 #include "drivers/files/delimited.h"
 
 #include "base/text.h"
+#include "drivers/files/column_survey.h"
 #include "drivers/files/grid.h"
-#include "drivers/files/numerals.h"
 #include "drivers/files/store.h"
 #include "drivers/files/text_stream.h"
 
@@ -13,6 +13,7 @@ namespace {
 
 /// As a delimiter: each line is one field.
 constexpr char noDelimiter = '\n';
+constexpr std::size_t longestLineOfDuckdb = 1'000'000; ///< With room to spare: `max_line_size` is twice this.
 
 class Splitter {
 public:
@@ -64,7 +65,7 @@ private:
     std::string_view ending = std::string_view(text_).substr(at, text_.compare(at, 2, "\r\n") == 0 ? 2 : 1);
     if (ending_.empty())
       ending_ = ending;
-    record.standard &= ending.empty() || ending == ending_;
+    record.standard &= (ending.empty() || ending == ending_) && at - start_ < longestLineOfDuckdb;
     start_ = at + ending.size();
     line_ += 1 + record.lineBreaks;
     return true;
@@ -127,9 +128,19 @@ private:
 struct Trial {
   std::size_t agreeing = 0; ///< Those with the commonest number of fields, if that is more than one.
   std::size_t inFirst = 0;
-  bool onlyNumbersBelow = true; ///< Every later one is a single number that has been cut in two.
+  bool onlyNumbersBelow = true; ///< Every later one is a single number that has been cut up.
+  bool onlyPhrasesBelow = true; ///< Every later one is words, with a space after each delimiter.
   std::optional<char> declared; ///< By Excel's `sep=;`.
 };
+
+void noteLater(Trial& trial, const Record& record) {
+  std::string joined;
+  for (std::size_t i = 0; i < record.size(); ++i) {
+    joined.append(i == 0 ? "" : ",").append(record[i].text);
+    trial.onlyPhrasesBelow &= (i == 0 || record[i].text.starts_with(' ')) && !isTyped(record[i]);
+  }
+  trial.onlyNumbersBelow &= isTyped({joined}) || (!joined.empty() && isMarker(joined, {}));
+}
 
 Trial tryDelimiter(const Input& input, Bytes bytes, char delimiter) {
   constexpr std::size_t sample = 100;
@@ -142,15 +153,14 @@ Trial tryDelimiter(const Input& input, Bytes bytes, char delimiter) {
       std::string_view first = record[0].text;
       if (record.line == 1 && first.size() == 5 && lower(first).starts_with("sep="))
         trial.declared = first.back();
-      if (record.line <= input.options.skip.value_or(0) || (record.size() == 1 && trim(first).empty()))
+      if (record.line <= input.options.skip.value_or(0) || (record.size() == 1 && trim(first).empty())) {
+        trial.onlyPhrasesBelow &= seen != 1; // What is set apart is a title.
         continue;
+      }
       if (counts.empty())
         trial.inFirst = record.size();
       else
-        trial.onlyNumbersBelow &=
-            record.size() <= 2 &&
-            readNumeral(record.size() == 1 ? std::string(first)
-                                           : fmt::format("{},{}", first, record[1].text));
+        noteLater(trial, record);
       ++counts[record.size()];
     }
   } catch (const Error& error) {
@@ -175,8 +185,9 @@ void chooseDelimiter(Input& input, const Opener& open, const std::stop_token& st
       input.options.delimiter = trial.declared;
       return;
     }
-    bool decimalCommas = delimiter == ',' && trial.inFirst == 1 && trial.onlyNumbersBelow;
-    if (trial.agreeing > best && !decimalCommas) {
+    bool oneColumn =
+        delimiter == ',' && trial.inFirst == 1 && (trial.onlyNumbersBelow || trial.onlyPhrasesBelow);
+    if (trial.agreeing > best && !oneColumn) {
       best = trial.agreeing;
       input.options.delimiter = delimiter;
     }

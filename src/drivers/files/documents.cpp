@@ -64,7 +64,10 @@ public:
           field->add(member, line, options);
     } else if (!text_) {
       // JSON has no dates, so a string may be one. Any other string is text, whatever it looks like.
-      text_ = node.kind == Kind::String && !readMoment(node.text);
+      if (node.kind == Kind::String) {
+        std::optional<Moment> moment = readMoment(node.text);
+        text_ = !moment || moment->shortYear;
+      }
       scalars_.add(cellOf(node), line, options);
     }
   }

@@ -40,6 +40,9 @@ std::vector<FileTable> surveyFile(const Input& input, const std::stop_token& sto
         input,
         [input](const std::string& name, const std::stop_token& s) { return openMember(input, name, s); },
         stop);
+  for (std::string_view start : {"%pdf", "<!do", "<htm", "<?xm"})
+    if (equalsIgnoringCase(signature, start))
+      throw input.fault(0, "it is a web page, XML or PDF, whatever its name says. Export it again");
   Opener open = [input](const std::stop_token& s) { return openFile(input, s); };
   if (format != FileFormat::Delimited)
     return surveyDocuments(input, open, format == FileFormat::Json, stop);

@@ -43,6 +43,18 @@ bool namesTotal(std::string_view text) {
   return totals.contains(equalsIgnoringCase(text.substr(0, 6), "grand ") ? text.substr(6) : text);
 }
 
+/// As in "North Total" and "Total sales", but also "Total Recall".
+bool mentionsTotal(std::string_view text) {
+  return namesTotal(text.substr(0, text.find(' '))) || namesTotal(text.substr(text.rfind(' ') + 1));
+}
+
+std::string_view labelOf(const Record& record) {
+  std::size_t first = 0;
+  while (record[first].text.empty())
+    ++first;
+  return record[first].text;
+}
+
 bool repeats(const Record& record, const Header& header) {
   const Record& written = header.written;
   for (std::size_t i = 0; i < std::max(record.size(), written.size()); ++i) {
@@ -114,13 +126,16 @@ public:
           },
           stop);
     };
-    bool clean =
-        clean_ && table.notes.empty() && header_.dataLine == 2 && positions.size() == columns_.size();
+    bool clean = clean_ && table.notes.empty() && header_.rows == 1 && header_.dataLine == 2 &&
+                 positions.size() == columns_.size();
     return {std::move(table), clean};
   }
 
 private:
+  using Sum = ColumnSurvey::Sum;
+
   static constexpr std::size_t longestFooter = 8;
+  static constexpr std::size_t fewestTerms = 3;
 
   Record& held(std::size_t row) { return held_[row % held_.size()]; }
 
@@ -130,7 +145,7 @@ private:
       fit(record);
     if (record.lineBreaks > 0 && swallowsRows(record))
       swallowing_.add(record.line);
-    if (isLabelledTotal(record))
+    if (isLabelledTotal(record) || isSubtotal(record))
       totals_.add(record.line);
     bool missing = false;
     for (std::size_t i = 0; i < std::min(record.size(), columns_.size()); ++i) {
@@ -170,10 +185,7 @@ private:
 
   /// Whether its first cell says "Total", and it has no other words.
   static bool isLabelledTotal(const Record& record) {
-    std::size_t first = 0;
-    while (record[first].text.empty())
-      ++first;
-    if (!namesTotal(record[first].text))
+    if (!namesTotal(labelOf(record)))
       return false;
     std::vector<std::size_t> filled = filledCells(record);
     return filled.size() > 1 && std::ranges::all_of(filled | std::views::drop(1), [&](std::size_t i) {
@@ -181,26 +193,49 @@ private:
            });
   }
 
+  /// The best match between one of its cells and the sum of that cell's column.
+  Sum closestSum(const Record& record) const {
+    Sum best = Sum::Differs;
+    for (std::size_t i = 0; i < columns_.size(); ++i)
+      best = std::max(best, columns_[i].compareToSum(record[i]));
+    return best;
+  }
+
+  /// Only the first of several subtotals is the sum of all that is above it.
+  bool isSubtotal(const Record& record) const {
+    return mentionsTotal(labelOf(record)) &&
+           (!totals_.empty() || (released_ > 2 && closestSum(record) != Sum::Differs));
+  }
+
   /// A company may be called Total, so the label is not enough.
   bool isTotal(const Record& record) const {
     std::vector<std::string_view> label = split(record[filledCells(record).front()].text, ' ');
-    if (std::ranges::any_of(label, namesTotal) && addsUp(record, 1))
+    if (std::ranges::any_of(label, namesTotal) && released_ >= fewestTerms && addsUp(record, 1))
+      return true;
+    if (namesTotal(labelOf(record)) && (addsUp(record, 1) || closestSum(record) == Sum::Telling))
       return true;
     return isLabelledTotal(record) && std::ranges::any_of(filledCells(record), [&](std::size_t i) {
              return i < columns_.size() &&
-                    (columns_[i].addsUpTo(record[i]) || record[i].kind == Cell::Kind::Missing ||
-                     (columns_[i].typed() && !isTyped(record[i])));
+                    (record[i].kind == Cell::Kind::Missing || (columns_[i].typed() && !isTyped(record[i])));
            });
   }
 
   /// Whether all of its numbers are the sums of their columns, and it has no other cell but a label.
   bool addsUp(const Record& record, std::size_t labels) const {
-    constexpr std::size_t fewestTerms = 3;
     std::vector<std::size_t> filled = filledCells(record);
-    return released_ >= fewestTerms && filled.size() > labels &&
+    return filled.size() > labels &&
            std::ranges::all_of(filled | std::views::drop(labels), [&](std::size_t i) {
-             return i < columns_.size() && columns_[i].addsUpTo(record[i]);
+             return i < columns_.size() && columns_[i].compareToSum(record[i]) != Sum::Differs;
            });
+  }
+
+  /// With no label, or one in words that are not known here.
+  bool mayBeTotal(const Record& record) const {
+    if (released_ < fewestTerms)
+      return false;
+    if (record[0].text.empty() && addsUp(record, 0))
+      return true;
+    return !isTyped({labelOf(record)}) && addsUp(record, 1) && closestSum(record) == Sum::Telling;
   }
 
   /// Words alone, in the first column, where no row of data could have just those.
@@ -231,7 +266,7 @@ private:
         release();
       if (const Record& last = held(released_); released_ < end && isTotal(last))
         --end;
-      else if (released_ < end && last[0].text.empty() && addsUp(last, 0))
+      else if (released_ < end && !mentionsTotal(labelOf(last)) && mayBeTotal(last))
         totals_.add(last.line);
     }
     while (released_ < end)
@@ -246,6 +281,15 @@ private:
                                         input_.placeOf(header_.line)));
     if (header_.written.size() == 0 && !input_.options.headerRows)
       table.notes.emplace_back("The first row is data, so the columns are numbered (option: header).");
+    if (!input_.options.headerRows && header_.rows > 1)
+      table.notes.push_back(
+          fmt::format("The header is the two rows from {} (option: header).", input_.placeOf(header_.line)));
+    else if (!input_.options.headerRows &&
+             std::ranges::any_of(filledCells(header_.written),
+                                 [&](std::size_t i) { return isTyped(header_.written[i]); }))
+      table.notes.push_back(
+          fmt::format("The header is {}, though it holds numbers or dates (option: header).",
+                      input_.placeOf(header_.line)));
     Lines units;
     if (header_.unitsLine != 0)
       units.add(header_.unitsLine);

@@ -21,27 +21,56 @@ bool isYear(Cell cell) {
   return year >= 1900 && year <= 2100;
 }
 
-/// Whether it is like the rows below it: a number where they have numbers, and words where they have words.
+/// A number, a date, or a code such as 02134.
+bool isValue(Cell cell) {
+  std::string_view text = trim(cell.text);
+  return isTyped(cell) || (!text.empty() && std::ranges::all_of(text, isDigit));
+}
+
+/// Whether all after its first cell counts up by one, as the months of a budget do.
+bool countsUp(const Row& row) {
+  constexpr std::size_t shortestRun = 4;
+  const Record& record = row.record;
+  std::optional<int> first = parseNumber<int>(record[1].text);
+  if (!first || *first < 0 || *first > 1 || (record.size() <= shortestRun && !record[0].text.empty()))
+    return false;
+  for (std::size_t i = 2; i < record.size(); ++i)
+    if (record[i].text != std::to_string(static_cast<std::size_t>(*first) + i - 1))
+      return false;
+  return record.size() > 2 && !isValue(record[0]);
+}
+
+/// Whether it is like the rows below it: it has values, and no word where they have values.
 /// Years, and several dates side by side, are what the columns of a cross-table are called.
-bool isData(std::span<const Row> rows) {
+bool isData(std::span<const Row> rows, const Options& options) {
   const Row& first = rows.front();
+  std::span<const Row> below = rows.subspan(1);
+  if (countsUp(first) && std::ranges::none_of(below, countsUp))
+    return false;
   bool typed = false;
   for (std::size_t i : first.filled) {
-    auto below = rows.subspan(1);
-    bool typedBelow = std::ranges::any_of(below, [&](const Row& row) { return isTyped(row.record[i]); });
     Cell cell = first.record[i];
-    if (isTyped(cell) != typedBelow)
-      return false;
-    if (!typedBelow)
+    typed |= below.empty() && first.typed * 2 >= first.filled.size() && isValue(cell) && !isYear(cell);
+    if (std::ranges::none_of(below, [&](const Row& row) { return isValue(row.record[i]); }) ||
+        isMarker(trim(cell.text), options))
       continue;
+    if (!isValue(cell))
+      return false;
     bool sameKind = std::ranges::any_of(below, [&](const Row& row) {
       return readMoment(trim(row.record[i].text)).has_value() == readMoment(trim(cell.text)).has_value();
     });
     if (!sameKind)
       return false;
-    typed |= !isYear(cell);
+    typed |=
+        !isYear(cell) || std::ranges::all_of(below, [&](const Row& row) { return isYear(row.record[i]); });
   }
   return typed;
+}
+
+/// Whether the first row has a word at this position, and the second a number or a date.
+bool namesValue(std::span<const Row> rows, std::size_t i) {
+  std::string_view word = trim(rows[0].record[i].text);
+  return !word.empty() && !isMarker(word, {}) && isTyped(rows[1].record[i]);
 }
 
 /// Whether the first row is a title, in a table whose rows fill up to `width` cells.
@@ -52,7 +81,7 @@ bool isTitle(std::span<const Row> rows, std::size_t width, bool belowTitle) {
   std::string_view first = row.record[0].text;
   if (rows.size() == 1)
     return false;
-  if (first.starts_with("sep=") || (first.starts_with('#') && row.record.size() != rows.back().record.size()))
+  if (first.starts_with('#') && row.record.size() != rows.back().record.size())
     return true;
   if (filled == 1 && row.filled[0] <= rows[1].filled[0] && width > 1 &&
       (rows[1].typed < rows[1].filled.size() || belowTitle))
@@ -64,12 +93,19 @@ bool isTitle(std::span<const Row> rows, std::size_t width, bool belowTitle) {
       return false;
     if (later.typed > 0 || later.filled.size() + 1 < width)
       continue;
+    if (std::ranges::all_of(later.filled,
+                            [&](std::size_t at) { return later.record[at].text == row.record[at].text; }))
+      return false; // The header again, in exports that were joined.
     bool labelsData = i + 1 < rows.size() && rows[i + 1].typed > 0 && !rows[i + 1].afterBlank;
     if (later.afterBlank && labelsData && (filled < width || (width <= 2 && i < 5)))
       return true;
     if (later.filled.size() > filled)
       return 2 * filled <= later.filled.size() || later.afterBlank ||
-             (labelsData && row.record.size() < width);
+             (labelsData &&
+              (row.record.size() < width || (row.filled.back() < later.filled.back() &&
+                                             std::ranges::any_of(later.filled, [&](std::size_t at) {
+                                               return namesValue(rows.subspan(i), at);
+                                             }))));
   }
   return false;
 }
@@ -86,6 +122,19 @@ bool isUnits(std::span<const Row> rows) {
          });
 }
 
+/// Whether the first row names groups of columns, as merged cells do, and the second the numbers in them.
+bool hasSecondTier(std::span<const Row> rows) {
+  // A title, or a label and its value, may stand in the first two cells.
+  if (rows.size() < 3 || rows[1].typed > 0 || rows[1].afterBlank || rows[0].filled.size() < 2 ||
+      (rows[0].filled.back() < 2 && !trim(rows[1].record[0].text).empty()))
+    return false;
+  return std::ranges::any_of(rows[1].filled, [&](std::size_t i) {
+    return i > 0 && std::ranges::contains(rows[0].filled, i - 1) &&
+           !std::ranges::contains(rows[0].filled, i) && namesValue(rows.subspan(1), i - 1) &&
+           namesValue(rows.subspan(1), i);
+  });
+}
+
 /// In an upper row, a name also stands over the blank cells to its right, as a merged cell does.
 std::vector<std::string> namesIn(std::span<const Row> rows) {
   std::vector<std::string> names(
@@ -96,7 +145,8 @@ std::vector<std::string> namesIn(std::span<const Row> rows) {
       std::string_view own = trim(row.record[i].text);
       if (!own.empty() || &row == &rows.back() || trim(rows.back().record[i].text).empty())
         name = own;
-      names[i].append(names[i].empty() || name.empty() ? "" : " ").append(name);
+      if (names[i] != name)
+        names[i].append(names[i].empty() || name.empty() ? "" : " ").append(name);
       std::ranges::replace_if(names[i], [](char c) { return isSpace(c) || c == '\0'; }, ' ');
     }
   }
@@ -114,8 +164,9 @@ std::vector<std::size_t> filledCells(const Record& record) {
 }
 
 bool isBlank(const Record& record) {
+  constexpr std::string_view endOfFileMark = "\x1a"; // As `copy` on Windows leaves it.
   for (std::size_t i = 0; i < record.size(); ++i)
-    if (!std::ranges::all_of(record[i].text, isSpace))
+    if (!std::ranges::all_of(record[i].text, isSpace) && record[i].text != endOfFileMark)
       return false;
   return true;
 }
@@ -128,7 +179,7 @@ std::optional<Header> findHeader(const Input& input, const Records& records, con
   std::size_t expected = 0;
   records(
       [&](Record& record) {
-        if (isBlank(record))
+        if (isBlank(record) || (record.line == 1 && equalsIgnoringCase(record[0].text.substr(0, 4), "sep=")))
           return true;
         if (record.line <= options.skip.value_or(0)) {
           ++header.titleRows;
@@ -152,11 +203,14 @@ std::optional<Header> findHeader(const Input& input, const Records& records, con
       std::ranges::max_element(widths, {}, [](const auto& entry) { return entry.second; })->first;
 
   std::span<const Row> rows = head;
-  for (; !options.skip && options.headerRows != 0 && isTitle(rows, width, header.titleRows > 0);
+  for (; !options.skip && options.headerRows != 0 && !hasSecondTier(rows) &&
+         isTitle(rows, width, header.titleRows > 0);
        rows = rows.subspan(1))
     ++header.titleRows;
   header.line = header.dataLine = rows.front().record.line;
-  std::size_t headerRows = std::min(options.headerRows.value_or(isData(rows) ? 0 : 1), rows.size());
+  std::size_t found = isData(rows, options) ? 0 : 1;
+  std::size_t headerRows = header.rows =
+      std::min(options.headerRows.value_or(hasSecondTier(rows) ? 2 : found), rows.size());
   if (headerRows == 0 && header.titleRows > 0 && !options.skip)
     throw input.fault(
         header.line, "the rows start here, but no line above has a name for each column",

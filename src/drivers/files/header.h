@@ -15,6 +15,7 @@ struct Header {
   std::size_t line = 0;      ///< Its first, or that of the first row if there is no header.
   std::size_t dataLine = 0;  ///< The rows start here or below.
   std::size_t unitsLine = 0;
+  std::size_t rows = 0;
   Record written; ///< Its first row; empty if there is no header.
   std::vector<std::string> names;
 };

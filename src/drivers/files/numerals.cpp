@@ -12,12 +12,14 @@ namespace {
 
 /// The longer before any that it starts or ends with.
 constexpr auto units = std::to_array<std::string_view>(
-    {"US$", "CA$", "AU$", "NZ$", "HK$", "R$",  "A$",  "C$",  "$",  "€",  "£",
-     "¥",   "￥",  "₹",   "₩",   "₽",   "₺",   "₪",   "zł",  "Kč", "kr", "USD",
-     "EUR", "GBP", "CHF", "JPY", "CAD", "AUD", "INR", "CNY", "%"});
+    {"US$", "CA$", "AU$", "NZ$", "HK$", "R$",  "A$",  "C$",  "$",   "€",   "£",   "¥",   "￥",  "₹",   "₩",
+     "₽",   "₺",   "₪",   "zł",  "Kč",  "kr",  "USD", "EUR", "GBP", "CHF", "JPY", "CAD", "AUD", "INR", "CNY",
+     "SEK", "NOK", "DKK", "PLN", "CZK", "HUF", "RON", "BRL", "MXN", "NZD", "SGD", "HKD", "ZAR", "%"});
 constexpr auto spaces = std::to_array<std::string_view>({" ", "\u00A0", "\u202F", "\u2009"});
 constexpr auto apostrophes = std::to_array<std::string_view>({"'", "’"});
-constexpr auto minuses = std::to_array<std::string_view>({"-", "−"});
+constexpr auto minuses = std::to_array<std::string_view>({"-", "−", "–"});
+/// `12,-` is a round sum, and no debt.
+constexpr auto noCents = std::to_array<std::string_view>({",-", ",--", ",–", ".-", ".--", ".–"});
 
 std::string_view takeFirst(std::string_view& text, std::span<const std::string_view> choices) {
   for (std::string_view choice : choices)
@@ -42,6 +44,8 @@ void takeTrimmings(std::string_view& text, Numeral& numeral) {
   for (std::size_t before = 0; !text.empty() && std::exchange(before, text.size()) != text.size();) {
     if (isDigit(text.front()) && isDigit(text.back()))
       return;
+    if (!takeLast(text, noCents).empty())
+      continue;
     if (!numeral.negative && !numeral.plus) {
       numeral.plus = text.starts_with('+');
       bool bracketed = text.starts_with('(') && text.ends_with(')');
@@ -56,10 +60,8 @@ void takeTrimmings(std::string_view& text, Numeral& numeral) {
       if (numeral.unit.empty())
         numeral.unit = takeLast(text, units);
     }
-    if (!numeral.unit.empty()) {
-      takeFirst(text, spaces);
-      takeLast(text, spaces);
-    }
+    takeFirst(text, spaces);
+    takeLast(text, spaces);
   }
 }
 
@@ -71,7 +73,12 @@ std::optional<Numeral> readNumeral(std::string_view text) {
   if (text.size() > longest)
     return std::nullopt;
   Numeral numeral;
+  std::string_view written = text;
   takeTrimmings(text, numeral);
+  // The accounting format of spreadsheets writes zero as `$ -`.
+  if (text.empty() && numeral.negative && !written.contains('(') && !numeral.unit.empty() &&
+      numeral.unit != "%")
+    return Numeral{.body = "0", .unit = numeral.unit};
   if (text.empty() || !isDigit(text.back()))
     return std::nullopt;
   const auto* e = std::ranges::find_if(text, [](char c) { return lower(c) == 'e'; });
@@ -111,6 +118,7 @@ std::optional<Digits> digitsOf(const Numeral& numeral, char mark) {
     if (next.empty() || !even)
       return std::nullopt;
     separator = next;
+    digits.spaced = std::ranges::contains(spaces, next);
     digits.whole += run = takeRun();
   }
   if ((digits.grouped && run != 3) || (startsWithZero && digits.whole > 1))

@@ -23,6 +23,7 @@ struct Digits {
   int scale = 0;
   int significant = 0;
   bool grouped = false;
+  bool spaced = false; ///< Spaces separate its groups.
   double roughly = 0;
 };
 

@@ -18,6 +18,25 @@ bool isAllAscii(std::string_view text) {
       std::ranges::fold_left(text, '\0', [](char all, char c) { return static_cast<char>(all | c); }));
 }
 
+/// With no byte-order mark, it shows in the zeros between the first letters.
+std::string utf16Of(std::string_view block) {
+  if (block.size() < 4 || (block[0] == 0) == (block[1] == 0) || (block[0] == 0) != (block[2] == 0) ||
+      (block[1] == 0) != (block[3] == 0))
+    return "";
+  return block[0] == 0 ? "UTF-16BE" : "UTF-16LE";
+}
+
+/// An export may have a stray control character, but not one in every thirty.
+bool isBinary(std::string_view block, std::optional<char> delimiter) {
+  constexpr std::size_t sample = 4096;
+  constexpr std::size_t share = 30;
+  block = block.substr(0, sample);
+  auto controls = static_cast<std::size_t>(std::ranges::count_if(block, [&](char c) {
+    return static_cast<unsigned char>(c) < '\x1a' && (c < '\t' || c > '\r') && c != delimiter;
+  }));
+  return controls > 2 && controls * share > block.size();
+}
+
 } // namespace
 
 bool isUtf8(std::string_view text) {
@@ -39,6 +58,13 @@ TextStream::Converter TextStream::open(const std::string& encoding) const {
   return converter;
 }
 
+void TextStream::refuseBinary(std::string_view start) const {
+  if (isBinary(start, input_.options.delimiter))
+    throw input_.fault(
+        0,
+        "it is binary, not text. Check its extension or, if it is text after all, set the option encoding");
+}
+
 void TextStream::chooseEncoding(std::string_view& block) {
   if (!std::exchange(started_, true)) {
     std::int32_t length = 0;
@@ -48,6 +74,10 @@ void TextStream::chooseEncoding(std::string_view& block) {
     bool usual = marked && std::string_view(marked) != "UTF-7" && std::string_view(marked).starts_with("UTF");
     encoding_ = usual ? marked : input_.options.encoding;
     block.remove_prefix(usual ? static_cast<std::size_t>(length) : 0);
+    if (encoding_.empty())
+      encoding_ = utf16Of(block);
+    if (encoding_.empty())
+      refuseBinary(block);
   }
   if (encoding_.empty() && !isAllAscii(block)) {
     const auto* first = std::ranges::find_if_not(block, isAscii);
@@ -82,6 +112,7 @@ bool TextStream::appendTo(std::string& text) {
   std::size_t start = text.size();
   std::string_view block(block_.data(), bytes_(block_));
   bool more = !block.empty();
+  bool first = !started_;
   if (!from_)
     chooseEncoding(block);
   if (from_)
@@ -89,9 +120,8 @@ bool TextStream::appendTo(std::string& text) {
   else
     text.append(block);
   std::string_view added = std::string_view(text).substr(start);
-  if (lines_ == 0 && added.substr(0, 4).contains('\0') && start == 0)
-    throw input_.fault(1, "this is not text, or is UTF-16 with no byte-order mark",
-                       "encoding=utf-16le or encoding=utf-16be");
+  if (first)
+    refuseBinary(added);
   lines_ += static_cast<std::size_t>(std::ranges::count(added, '\n'));
   return more;
 }

@@ -12,8 +12,8 @@ namespace dbmcp::files {
 
 bool isUtf8(std::string_view text);
 
-/// The encoding is the byte-order mark's, or the option's, or UTF-8. Only where the first bytes outside ASCII
-/// are not UTF-8 is it Windows-1252, which is what Excel saves.
+/// The encoding is the byte-order mark's, or the option's, or UTF-16 where zeros show it, or UTF-8. Only
+/// where the first bytes outside ASCII are not UTF-8 is it Windows-1252, which is what Excel saves.
 class TextStream {
 public:
   /// `input` must outlive it.
@@ -29,6 +29,7 @@ private:
   using Converter = std::unique_ptr<UConverter, void (*)(UConverter*)>;
 
   Converter open(const std::string& encoding) const;
+  void refuseBinary(std::string_view start) const;
   void chooseEncoding(std::string_view& block);
   void convert(std::string_view block, std::string& text);
 

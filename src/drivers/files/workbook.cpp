@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "drivers/files/cell_format.h"
 #include "drivers/files/grid.h"
+#include "drivers/files/merged_cells.h"
 #include "drivers/files/xml.h"
 
 #include <deque>
@@ -13,6 +14,7 @@ namespace {
 /// A small archive can unpack to any size, and these are kept in memory.
 constexpr std::size_t maxSharedBytes = 1U << 30U;
 constexpr std::size_t maxEntries = 100'000;
+constexpr std::size_t maxMerged = 2'000'000;
 
 /// What all sheets refer to.
 struct Shared {
@@ -110,10 +112,7 @@ void readFormats(const Input& input, XmlReader xml, Shared& shared) {
 
 /// Adds the blank cells that a sheet leaves out before this one.
 void moveToCell(const Input& input, const XmlReader& xml, Record& record) {
-  std::size_t column = 0;
-  for (char letter : xml.attribute("r"))
-    if (isLetter(letter) && column <= maxColumns)
-      column = (column * 26) + static_cast<std::size_t>(lower(letter) - 'a' + 1);
+  std::size_t column = columnOf(xml.attribute("r"));
   if (column > maxColumns || record.size() >= (column == 0 ? maxColumns : column))
     throw input.fault(record.line, "the workbook is damaged: a cell is out of place");
   while (record.size() + 1 < column)
@@ -125,6 +124,7 @@ std::size_t readCell(const Input& input, const Shared& shared, XmlReader& xml, R
   moveToCell(input, xml, record);
   std::string type = xml.attribute("t");
   std::size_t style = parseNumber<std::size_t>(xml.attribute("s")).value_or(0);
+  CellFormat format = style < shared.formats.size() ? shared.formats[style] : CellFormat();
   std::string value;
   bool formula = false;
   while (xml.next() && !xml.closes("c")) {
@@ -148,14 +148,15 @@ std::size_t readCell(const Input& input, const Shared& shared, XmlReader& xml, R
   else if (type == "b")
     record.add(value == "1" || value == "true" ? "true" : "false");
   else if (type.empty() || type == "n")
-    (style < shared.formats.size() ? shared.formats[style] : CellFormat())
-        .addTo(record, value, shared.from1904);
+    format.addTo(record, formula ? format.withoutResidue(value) : value, shared.from1904);
   else
     record.add(value, Cell::Kind::Text);
   return value.size();
 }
 
-Records recordsOf(const Input& input, const std::shared_ptr<const Shared>& shared, const std::string& part) {
+/// The merged cells come after the rows, so they are given to `merged` only by a reading that gets that far.
+Records recordsOf(const Input& input, const std::shared_ptr<const Shared>& shared, const std::string& part,
+                  const std::shared_ptr<MergedCells>& merged = nullptr) {
   return [=](const auto& take, const std::stop_token& stop) {
     Record record;
     std::size_t line = 0;
@@ -175,9 +176,25 @@ Records recordsOf(const Input& input, const std::shared_ptr<const Shared>& share
         if (!take(record))
           return;
         record.start(line);
+      } else if (merged && xml.opens("mergeCell")) {
+        merged->add(xml.attribute("ref"));
+        if (merged->size() > maxMerged)
+          throw input.fault(0, fmt::format("it has more than {} merged cells", maxMerged));
       }
     }
   };
+}
+
+FileTable surveySheet(const Input& sheet, const std::shared_ptr<const Shared>& shared,
+                      const std::string& part, const std::stop_token& stop) {
+  auto merged = std::make_shared<MergedCells>();
+  FileTable table = surveyGrid(sheet, recordsOf(sheet, shared, part, merged), stop).table;
+  if (merged->size() == 0)
+    return table;
+  table = surveyGrid(sheet, merged->filling(recordsOf(sheet, shared, part)), stop).table;
+  table.notes.emplace_back(
+      "Cells are merged across rows: words and dates are in each of them, a number only in the first.");
+  return table;
 }
 
 } // namespace
@@ -196,7 +213,7 @@ std::vector<FileTable> surveyWorkbook(const Input& input, const Archive& archive
     else if (relation.type == "styles")
       readFormats(input, openPart(input, archive, relation.target, stop), *shared);
 
-  std::vector<std::pair<std::string, std::string>> sheets;
+  std::vector<std::tuple<std::string, std::string, bool>> sheets;
   for (XmlReader xml = openPart(input, archive, main, stop); xml.next();) {
     auto isOn = [&](std::string_view flag) {
       return xml.attribute(flag) == "1" || xml.attribute(flag) == "true";
@@ -206,15 +223,16 @@ std::vector<FileTable> surveyWorkbook(const Input& input, const Archive& archive
     if (xml.opens("sheet"))
       if (auto relation = relations.extract(xml.attribute("id"));
           relation && relation.mapped().type == "worksheet")
-        sheets.emplace_back(xml.attribute("name"), relation.mapped().target);
+        sheets.emplace_back(xml.attribute("name"), relation.mapped().target,
+                            lower(xml.attribute("state")).ends_with("hidden"));
   }
 
   std::vector<FileTable> tables;
-  for (const auto& [name, part] : sheets) {
+  for (const auto& [name, part, hidden] : sheets) {
     Input sheet = input;
     sheet.sheet = name;
     try {
-      FileTable table = surveyGrid(sheet, recordsOf(sheet, shared, part), stop).table;
+      FileTable table = surveySheet(sheet, shared, part, stop);
       if (table.columns.empty())
         continue;
       tables.push_back(std::move(table));
@@ -224,6 +242,9 @@ std::vector<FileTable> surveyWorkbook(const Input& input, const Archive& archive
       tables.push_back({.failure = error.what()});
     }
     tables.back().part = sheet.sheet;
+    tables.back().incidental = hidden;
+    if (hidden)
+      tables.back().notes.emplace_back("The sheet is hidden in the workbook.");
   }
   if (tables.empty())
     throw input.fault(0, "every sheet is empty");
