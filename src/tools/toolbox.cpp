@@ -21,17 +21,22 @@ constexpr const char* addingSources =
     R"({"host": …, "port": …, "user": …, "password": …, "database": …})"
     " (or mysql, clickhouse, mongodb, trino, sqlite, duckdb). DROP DATABASE name only forgets it.";
 
+std::vector<std::string> dialectsFor(const Tool& tool, const Sources& sources) {
+  std::vector<std::string> dialects;
+  for (const Source* source : sources.all())
+    if ((!tool.appliesTo || tool.appliesTo(*source)) &&
+        !std::ranges::contains(dialects, source->dialect().name))
+      dialects.emplace_back(source->dialect().name);
+  return dialects;
+}
+
 std::vector<ToolDefinition> define(const Sources& sources) {
   auto may = [&](Right right) { return grants(sources.settings(), sources.role(), right); };
   // Clients keep the list that they first saw, so it must serve the sources that are yet to be added.
   const bool mayGrow = may(Right::AddSources) || (sources.all().empty() && may(Right::Upload));
   std::vector<ToolDefinition> definitions;
   for (const Tool* tool : tools) {
-    std::vector<std::string> dialects;
-    for (const Source* source : sources.all())
-      if ((!tool->appliesTo || tool->appliesTo(*source)) &&
-          !std::ranges::contains(dialects, source->dialect().name))
-        dialects.emplace_back(source->dialect().name);
+    std::vector<std::string> dialects = dialectsFor(*tool, sources);
     // It joins collections, and MindsDB's tools have no other way to read one.
     if (dialects.empty() && tool == &runSqlTool &&
         sources.all().size() > (sources.settings().tools == "mindsdb" ? 0U : 1U))
