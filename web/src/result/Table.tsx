@@ -198,9 +198,10 @@ export function Table({ columns, rows, sort, onSort }: Props) {
         <div role="rowgroup" class="rows" style={{ width, height: `${rows.length * rowHeight}px` }}>
           {rows.slice(first, end).map((row, offset) => {
             const at = first + offset;
+            // By this key, a row that leaves the view hands its elements to one that enters.
             return (
               <div
-                key={at}
+                key={at % (end - first)}
                 role="row"
                 class="row"
                 aria-rowindex={at + 2}
