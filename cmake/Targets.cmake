@@ -18,9 +18,9 @@ get_target_property(headers precompiled PRECOMPILE_HEADERS)
 file(CONFIGURE OUTPUT CMakeFiles/precompiled.dir/cmake_pch.hxx.gch.sum CONTENT "${environment} ${headers}")
 
 # Makes each SQL, Markdown, YAML and JSON file of the folder a constant in "embedded/NAME.h":
-# columns.sql becomes dbmcp::embedded::NAME::columns_sql.
+# columns.sql becomes dbmcp::embedded::NAME::columns_sql. Further arguments are patterns of more such files.
 function(dbmcp_embed name)
-  file(GLOB_RECURSE texts CONFIGURE_DEPENDS *.sql *.md *.yaml *.yml *.json)
+  file(GLOB_RECURSE texts CONFIGURE_DEPENDS *.sql *.md *.yaml *.yml *.json ${ARGN})
   set(constants "")
   foreach(path IN LISTS texts)
     cmake_path(GET path FILENAME file)

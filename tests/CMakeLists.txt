@@ -7,3 +7,7 @@ add_subdirectory(unit)
 add_subdirectory(mcp-fixture)
 add_subdirectory(one_layer)
 add_subdirectory(fuzz)
+
+# The tests build these against the installed library. This gives clang-tidy their compile commands.
+add_library(library-users OBJECT library/tour.cpp ${PROJECT_SOURCE_DIR}/examples/library/example.cpp)
+target_link_libraries(library-users PRIVATE library)

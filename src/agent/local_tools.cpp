@@ -14,12 +14,21 @@ LocalTools::LocalTools(Toolbox& toolbox, Caller caller, std::span<const std::str
 
 ToolResult LocalTools::call(std::string_view name, const json::object& arguments,
                             const std::stop_token& stop) {
+  return run(name, arguments, {.caller = caller_, .stop = stop});
+}
+
+ToolResult LocalTools::callWhole(std::string_view name, const json::object& arguments,
+                                 const std::stop_token& stop) {
+  return run(name, arguments, {.caller = caller_, .stop = stop, .whole = true});
+}
+
+ToolResult LocalTools::run(std::string_view name, const json::object& arguments, const Call& call) {
   if (!has(name))
     return {fmt::format("There is no tool named {}.", name), true};
   try {
-    return {toolbox_.call(name, arguments, {.caller = caller_, .stop = stop})};
+    return {toolbox_.call(name, arguments, call)};
   } catch (const Error& error) {
-    if (stop.stop_requested())
+    if (call.stop.stop_requested())
       throw;
     return {error.what(), true};
   }

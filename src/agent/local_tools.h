@@ -13,8 +13,12 @@ public:
 
   const std::vector<Tool>& list() const override { return tools_; }
   ToolResult call(std::string_view name, const json::object& arguments, const std::stop_token& stop) override;
+  ToolResult callWhole(std::string_view name, const json::object& arguments,
+                       const std::stop_token& stop) override;
 
 private:
+  ToolResult run(std::string_view name, const json::object& arguments, const Call& call);
+
   Toolbox& toolbox_;
   Caller caller_;
   std::vector<Tool> tools_;

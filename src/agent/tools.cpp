@@ -14,6 +14,21 @@ json::object Tools::fetch(std::string_view name, const json::object& arguments, 
   return objectIn(call(name, arguments, stop));
 }
 
+json::object Tools::allTables(json::object arguments, const std::stop_token& stop) {
+  json::array tables;
+  for (;;) {
+    json::object page = fetch("list_tables", arguments, stop);
+    if (const json::array* listed = arrayAt(page, "tables"))
+      tables.insert(tables.end(), listed->begin(), listed->end());
+    auto next = stringAt(page, "next_page_token");
+    if (!next) {
+      page["tables"] = std::move(tables);
+      return page;
+    }
+    arguments["page_token"] = *next;
+  }
+}
+
 std::vector<std::string> Tools::sourceNames(const std::stop_token& stop) {
   if (!has("list_databases"))
     return {};
@@ -27,6 +42,13 @@ json::object objectIn(const ToolResult& result) {
   if (!value.is_object())
     throw Error(Failure::Invalid, "The server's result is not a JSON object.");
   return std::move(value.get_object());
+}
+
+json::object wholeObjectIn(const ToolResult& result) {
+  json::object object = objectIn(result);
+  if (boolAt(object, "truncated") == true)
+    throw Error(Failure::Refused, "The server cut the result short, so none of it is written. Select less.");
+  return object;
 }
 
 std::vector<std::string> pluck(const json::object& result, std::string_view list, std::string_view key) {

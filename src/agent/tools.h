@@ -27,16 +27,23 @@ public:
   /// threads may call at once.
   virtual ToolResult call(std::string_view name, const json::object& arguments,
                           const std::stop_token& stop) = 0;
+  /// Asks for the result without the caps that protect a model's context: it is whole, or an error.
+  virtual ToolResult callWhole(std::string_view name, const json::object& arguments,
+                               const std::stop_token& stop) = 0;
 
   bool has(std::string_view name) const;
   /// The result of a call that has to succeed.
   json::object fetch(std::string_view name, const json::object& arguments, const std::stop_token& stop);
+  /// The result of list_tables, with the tables of every page.
+  json::object allTables(json::object arguments, const std::stop_token& stop);
   /// The sources' names. Empty when there is only one, which then needs no name.
   std::vector<std::string> sourceNames(const std::stop_token& stop);
 };
 
 /// The object in a result. Throws the text of one that is an error.
 json::object objectIn(const ToolResult& result);
+/// Likewise, and throws if it was cut, as by a server that does not know how to lift its caps.
+json::object wholeObjectIn(const ToolResult& result);
 
 /// The member `key` of each object in the list `list` of a result.
 std::vector<std::string> pluck(const json::object& result, std::string_view list, std::string_view key);

@@ -1,1 +1,1 @@
-dbmcp_library(auth config valkey)
+dbmcp_library(auth config query valkey)

@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include "base/error.h"
+#include "base/loaded_file.h"
 #include "base/text.h"
 
 #include <fcntl.h>
@@ -156,6 +157,8 @@ std::optional<fs::path> findProgram(std::string_view name) {
 }
 
 fs::path ownExecutable() {
+  if (fs::path own = fileHolding(&ownExecutable); own.filename().string().starts_with("libdb-mcp."))
+    return fs::canonical(own).parent_path().parent_path() / "bin/db-mcp";
 #ifdef __APPLE__
   std::array<char, PATH_MAX> path{};
   std::uint32_t size = path.size();

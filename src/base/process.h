@@ -70,7 +70,7 @@ std::pair<Descriptor, Descriptor> connectedPair();
 /// Where PATH finds the program.
 std::optional<fs::path> findProgram(std::string_view name);
 
-/// The absolute path of the running program, with links resolved.
+/// The absolute path of db-mcp, with links resolved: this program, or the one beside this library.
 fs::path ownExecutable();
 
 } // namespace dbmcp

@@ -47,8 +47,8 @@ void openBrowser(const std::string& url) {
 
 } // namespace
 
-Connection::Connection(const Settings& settings, Console& console, const std::stop_token& stop)
-    : settings_(settings), console_(console) {
+Connection::Connection(const Settings& settings, Say say, const std::stop_token& stop)
+    : settings_(settings), say_(std::move(say)) {
   signedIn(stop, [&](const std::stop_token& limited) {
     for (mcp::ListedTool& tool : connected(limited)->listTools(limited))
       tools_.push_back(
@@ -72,7 +72,7 @@ mcp::Client Connection::connectOrStart(const std::stop_token& stop) {
     try {
       mcp::Client client = mcp::Client::connect(url, token_, stop);
       if (!httpServer_ && !settings_.sources.empty())
-        console_.say(fmt::format("Using the server at {}, with its own sources and limits.", url));
+        say_(fmt::format("Using the server at {}, with its own sources and limits.", url));
       return client;
     } catch (const Error& error) {
       if (error.failure() != Failure::Unavailable || !net::isLoopback(url) || !settings_.publicUrl.empty())
@@ -99,21 +99,6 @@ agent::ToolResult Connection::callWhole(std::string_view name, const json::objec
   return send(name, unlimited, {{"db-mcp/whole", true}}, stop);
 }
 
-json::object Connection::allTables(json::object arguments, const std::stop_token& stop) {
-  json::array tables;
-  for (;;) {
-    json::object page = fetch("list_tables", arguments, stop);
-    if (const json::array* listed = arrayAt(page, "tables"))
-      tables.insert(tables.end(), listed->begin(), listed->end());
-    auto next = stringAt(page, "next_page_token");
-    if (!next) {
-      page["tables"] = std::move(tables);
-      return page;
-    }
-    arguments["page_token"] = *next;
-  }
-}
-
 agent::ToolResult Connection::send(std::string_view name, const json::object& arguments, json::object meta,
                                    const std::stop_token& stop) {
   mcp::ToolResult result;
@@ -126,7 +111,7 @@ agent::ToolResult Connection::send(std::string_view name, const json::object& ar
 void Connection::signedIn(const std::stop_token& stop,
                           const std::function<void(const std::stop_token&)>& work) {
   auto invite = [&](const std::string& url) {
-    console_.say(fmt::format("To sign in, open this address in a browser on this machine:\n{}", url));
+    say_(fmt::format("To sign in, open this address in a browser on this machine:\n{}", url));
     openBrowser(url);
   };
   for (bool renewed = false;;) {

@@ -5,7 +5,6 @@
 
 #include "agent/tools.h"
 #include "base/alarm.h"
-#include "client/console.h"
 #include "config/settings.h"
 #include "mcp/client.h"
 
@@ -13,17 +12,17 @@ namespace dbmcp::client {
 
 class Connection final : public agent::Tools {
 public:
-  /// `settings` and `console` must outlive it.
-  Connection(const Settings& settings, Console& console, const std::stop_token& stop);
+  /// Takes a sentence for the user.
+  using Say = std::function<void(std::string_view)>;
+
+  /// `settings` must outlive it.
+  Connection(const Settings& settings, Say say, const std::stop_token& stop);
 
   const std::vector<agent::Tool>& list() const override { return tools_; }
   agent::ToolResult call(std::string_view name, const json::object& arguments,
                          const std::stop_token& stop) override;
-  /// Asks for the result without the caps that protect a model's context: it is whole, or an error.
   agent::ToolResult callWhole(std::string_view name, const json::object& arguments,
-                              const std::stop_token& stop);
-  /// The result of list_tables, with the tables of every page.
-  json::object allTables(json::object arguments, const std::stop_token& stop);
+                              const std::stop_token& stop) override;
 
 private:
   std::shared_ptr<mcp::Client> connected(const std::stop_token& stop);
@@ -36,7 +35,7 @@ private:
   void patiently(const std::stop_token& stop, const std::function<void(const std::stop_token&)>& work);
 
   const Settings& settings_;
-  Console& console_;
+  Say say_;
   AlarmClock clock_;
   std::mutex mutex_; ///< For the three below, and for signing in.
   std::string token_;

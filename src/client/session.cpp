@@ -5,20 +5,11 @@
 #include "embedded/client.h"
 
 namespace dbmcp::client {
-namespace {
-
-/// A server that does not know how to lift its caps may still cut a result.
-json::object requireWhole(json::object result) {
-  if (boolAt(result, "truncated") == true)
-    throw Error(Failure::Refused, "The server cut the result short, so none of it is written. Select less.");
-  return result;
-}
-
-} // namespace
 
 Session::Session(const Settings& settings, Mode mode, Console& console, const std::stop_token& stop)
     : settings_(settings), mode_(mode), console_(console), printer_(console, settings.format),
-      progress_(console), connection_(settings, console, stop), names_(connection_) {}
+      progress_(console), connection_(settings, std::bind_front(&Console::say, &console), stop),
+      names_(connection_) {}
 
 void Session::greet(const std::stop_token& stop) {
   console_.say(fmt::format("Connected to {}, read-only.", join(names_.sources(stop), ", ")));
@@ -76,7 +67,7 @@ bool Session::run(std::string_view line, const std::stop_token& stop) {
 
 void Session::show(std::string_view tool, const json::object& arguments, const std::stop_token& stop) {
   printer_.result(tool, printer_.needsWhole()
-                            ? requireWhole(agent::objectIn(connection_.callWhole(tool, arguments, stop)))
+                            ? agent::wholeObjectIn(connection_.callWhole(tool, arguments, stop))
                             : connection_.fetch(tool, arguments, stop));
 }
 
@@ -96,7 +87,7 @@ void Session::ask(const agent::Question& question, const std::stop_token& stop) 
       step.result.text = toJson(connection_.allTables(step.arguments, stop));
     } else if (step.tool == "get_schema" || boolAt(agent::objectIn(step.result), "truncated") == true) {
       step.result = connection_.callWhole(step.tool, step.arguments, stop);
-      requireWhole(agent::objectIn(step.result));
+      agent::wholeObjectIn(step.result);
     }
   }
   printer_.answer(answer, model.name());

@@ -13,11 +13,25 @@ target_link_libraries(engines PUBLIC
   trino_driver
 )
 
-add_executable(db-mcp main.cpp command_line.cpp)
+add_executable(db-mcp main.cpp command_line.cpp completions.cpp reference.cpp)
+dbmcp_embed(main *.bash *.zsh)
 target_precompile_headers(db-mcp REUSE_FROM precompiled)
 target_link_libraries(db-mcp PRIVATE client demo engines eval import server setup CLI11::CLI11)
 
-foreach(command client describe gui seed server)
+add_library(library SHARED library.cpp)
+target_precompile_headers(library REUSE_FROM precompiled)
+target_include_directories(library PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_link_libraries(library PRIVATE client engines)
+set_target_properties(library PROPERTIES
+  OUTPUT_NAME db-mcp
+  EXPORT_NAME db-mcp
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+  DEFINE_SYMBOL "")
+
+set(DBMCP_LINKED_COMMANDS client describe gui seed server CACHE INTERNAL "")
+foreach(command IN LISTS DBMCP_LINKED_COMMANDS)
   file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
   file(CREATE_LINK db-mcp ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/db-mcp-${command} SYMBOLIC)
 endforeach()

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "config/settings_table.h"
+#include "main/command_help.h"
 #include "setup/client_settings.h"
 #include "version.h"
 
@@ -18,9 +19,26 @@ using Scope = Setting::Scope;
 constexpr int usageStatus = 2;
 constexpr const char* sourceHelp = "[NAME=]PATH or [NAME=]URL of a database";
 
+OptionHelp helpOf(const CLI::Option& option) {
+  OptionHelp help{.name =
+                      option.get_lnames().empty() ? option.get_name() : "--" + option.get_lnames().front(),
+                  .help = option.get_description(),
+                  .takesValue = option.get_items_expected_max() > 0};
+  // A type is named "TEXT:{a,b}" by CLI11, and "a|b" by addSettings.
+  std::string type = option.get_type_name();
+  if (type.ends_with('}'))
+    type = replaceAll(type.substr(type.find('{') + 1, type.size() - type.find('{') - 2), ",", "|");
+  if (type.contains('|'))
+    for (std::string_view choice : split(type, '|'))
+      help.choices.emplace_back(choice);
+  return help;
+}
+
 class Parser {
 public:
-  Parser() {
+  /// Flags for the settings take a millisecond to add to every command, so only the `chosen` one gets them.
+  /// If that is empty, all do.
+  explicit Parser(std::string chosen) : chosen_(std::move(chosen)) {
     app_.set_version_flag("--version", fmt::format("db-mcp {}", version));
     app_.require_subcommand(1);
 
@@ -62,6 +80,11 @@ public:
 
     add("hash-password", Command::HashPassword,
         "Print a hash of a password, for `users` in the settings file");
+    add("completions", Command::Completions, "Print a script that completes commands and flags")
+        .add_option("SHELL", line_.shell)
+        ->check(CLI::IsMember({"bash", "zsh", "fish"}))
+        ->required();
+    add("reference", Command::Reference, "Print every command, setting and tool, as Markdown");
     addCuration();
     addEvaluation();
     for (CLI::App* command :
@@ -91,6 +114,16 @@ public:
       line_.arguments.flags.try_emplace("--host", "127.0.0.1");
     }
     return std::move(line_);
+  }
+
+  std::vector<CommandHelp> describe() const {
+    std::vector<CommandHelp> commands;
+    for (const CLI::App* command : app_.get_subcommands({})) {
+      commands.push_back({command->get_name(), command->get_description()});
+      for (const CLI::Option* option : command->get_options())
+        commands.back().options.push_back(helpOf(*option));
+    }
+    return commands;
   }
 
 private:
@@ -239,6 +272,8 @@ private:
           ->take_last();
     };
     addValue("--config", "A settings file [MCP_CONFIG]; without it, db-mcp.yaml if there is one");
+    if (!chosen_.empty() && chosen_ != command.get_name())
+      return;
     for (const Setting& setting : settingsTable()) {
       if (setting.isSecret() || setting.scope > widest)
         continue;
@@ -268,6 +303,7 @@ private:
     return fmt::format("'{}' is not understood here.{} See --help.", word, didYouMean(word, known));
   }
 
+  std::string chosen_;
   CLI::App app_{"Ask databases questions in plain English.", "db-mcp"};
   CommandLine line_;
   std::vector<std::string> queryWords_;
@@ -281,7 +317,10 @@ std::expected<CommandLine, int> parseCommandLine(std::span<char* const> words) {
   if (program == "db-mcp-server" || program == "db-mcp-client" || program == "db-mcp-seed" ||
       program == "db-mcp-describe" || program == "db-mcp-gui")
     arguments.insert(arguments.begin(), program.substr(program.rfind('-') + 1));
-  return Parser().parse(std::move(arguments));
+  Parser parser(arguments.empty() ? "" : arguments.front());
+  return std::move(parser).parse(std::move(arguments));
 }
+
+std::vector<CommandHelp> describeCommands() { return Parser("").describe(); }
 
 } // namespace dbmcp

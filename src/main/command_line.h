@@ -25,7 +25,9 @@ struct CommandLine {
     Corrections,
     Examples,
     Eval,
-    HashPassword
+    HashPassword,
+    Completions,
+    Reference
   };
 
   Command command{};
@@ -44,6 +46,8 @@ struct CommandLine {
   std::optional<std::string> wsl;
   std::string initFolder = ".";
   std::string initFrom;
+
+  std::string shell;
 
   Curation curation;
 

@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "demo/seed.h"
 #include "drivers/chdb/chdb_driver.h"
+#include "main/command_help.h"
 #include "main/command_line.h"
 #include "main/engines.h"
 #include "query/sources.h"
@@ -85,6 +86,10 @@ int run(const CommandLine& line, Redactor& redact) {
     return seed(line);
   if (line.command == Command::HashPassword)
     return runHashPassword();
+  if (line.command == Command::Completions || line.command == Command::Reference) {
+    fmt::print("{}", line.command == Command::Reference ? reference() : completionScript(line.shell));
+    return EXIT_SUCCESS;
+  }
   const Settings settings = settingsOf(line);
   redact = settings.redact;
   if (line.command == Command::Client)

@@ -6,6 +6,8 @@
 #include "version.h"
 
 #include <curl/curl.h>
+#include <openssl/x509.h>
+#include <unistd.h>
 
 #include <array>
 #include <exception>
@@ -65,6 +67,23 @@ HeaderList headerList(const std::vector<Header>& headers) {
   return list;
 }
 
+/// Without `caFile`, those that OpenSSL would trust, as the database clients do. curl's own default is a file
+/// of the machine that built it.
+void setAuthorities(CURL* easy, const std::string& caFile) {
+  // NOLINTBEGIN(concurrency-mt-unsafe): nothing here sets a variable.
+  const char* file = std::getenv("SSL_CERT_FILE");
+  const char* folder = std::getenv("SSL_CERT_DIR");
+  // NOLINTEND(concurrency-mt-unsafe)
+  if (!file || !*file) {
+    file = ::access(X509_get_default_cert_file(), R_OK) == 0 ? X509_get_default_cert_file() : nullptr;
+    folder = folder ? folder : X509_get_default_cert_dir();
+  }
+  curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, file);
+  curl_easy_setopt(easy, CURLOPT_PROXY_CAPATH, folder);
+  curl_easy_setopt(easy, CURLOPT_CAINFO, caFile.empty() ? file : caFile.c_str());
+  curl_easy_setopt(easy, CURLOPT_CAPATH, caFile.empty() ? folder : nullptr);
+}
+
 void setOptions(CURL* easy, const HttpRequest& request) {
   auto setFile = [&](CURLoption option, const std::string& path) {
     if (!path.empty())
@@ -83,10 +102,7 @@ void setOptions(CURL* easy, const HttpRequest& request) {
   curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, request.tls.verifyCertificate ? 1L : 0L);
   curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, request.tls.verifyHost ? 2L : 0L);
   curl_easy_setopt(easy, CURLOPT_PROXY, isLoopback(request.url) ? "" : nullptr);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here sets a variable.
-  if (const char* authorities = std::getenv("SSL_CERT_FILE"))
-    setFile(CURLOPT_CAINFO, authorities);
-  setFile(CURLOPT_CAINFO, request.tls.caFile);
+  setAuthorities(easy, request.tls.caFile);
   setFile(CURLOPT_SSLCERT, request.tls.certificateFile);
   setFile(CURLOPT_SSLKEY, request.tls.keyFile);
   if (request.method == "POST" || !request.body.empty()) {

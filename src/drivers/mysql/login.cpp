@@ -2,6 +2,7 @@
 
 #include "base/alarm.h"
 #include "base/error.h"
+#include "base/loaded_file.h"
 
 #include <errmsg.h>
 #include <mysqld_error.h>
@@ -85,6 +86,9 @@ void setOptions(MYSQL* link, const Target& target) {
   if (target.cleartextPassword)
     plugins += ",mysql_clear_password";
   mysql_optionsv(link, MARIADB_OPT_RESTRICTED_AUTH, plugins.c_str());
+  // The folder that the connector was built with is gone once it has been moved.
+  if (!std::getenv("MARIADB_PLUGIN_DIR")) // NOLINT(concurrency-mt-unsafe): nothing here sets a variable.
+    mysql_optionsv(link, MYSQL_PLUGIN_DIR, fileHolding(&mysql_init).replace_filename("plugin").c_str());
   mysql_optionsv(link, MYSQL_OPT_LOCAL_INFILE, &off);
   mysql_optionsv(link, MYSQL_OPT_PROTOCOL, &protocol);
   mysql_optionsv(link, MYSQL_OPT_CONNECT_TIMEOUT, &seconds);

@@ -1,0 +1,34 @@
+"""Fails if a folder of src/ includes one that its CMake target does not link, or if links form a circle."""
+
+import graphlib
+import re
+import sys
+from pathlib import Path
+
+
+def complaints(source: Path) -> list[str]:
+    targets: dict[Path, str] = {}
+    links: dict[str, list[str]] = {}
+    for listing in source.glob("*/**/CMakeLists.txt"):
+        if declared := re.search(r"dbmcp_library\((\w+)([^)]*)\)", listing.read_text()):
+            targets[listing.parent] = declared[1]
+            links[declared[1]] = declared[2].split()
+
+    reach: dict[str, set[str]] = {}
+    try:
+        for target in graphlib.TopologicalSorter(links).static_order():
+            reach[target] = {target}.union(*(reach[below] for below in links.get(target, [])))
+    except graphlib.CycleError as error:
+        return [f"These targets link one another: {', '.join(error.args[1][1:])}"]
+
+    found = []
+    for folder, target in targets.items():
+        for path in [*folder.glob("*.h"), *folder.glob("*.cpp")]:
+            for name in re.findall(r'^#include "(.+)"', path.read_text(), re.MULTILINE):
+                if (source / name).exists() and targets.get((source / name).parent) not in reach[target]:
+                    found.append(f"{path} includes {name}, which is not below {target}")
+    return sorted(found)
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(complaints(Path(sys.argv[1]))) or None)
