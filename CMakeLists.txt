@@ -8,6 +8,9 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# The program and the shared library are made of the same objects. CMake's own switch would give programs -fPIE,
+# and so another precompiled header. What is hidden is called directly, so this costs no speed.
+add_compile_options(-fPIC -fvisibility=hidden -fvisibility-inlines-hidden)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)

@@ -1,5 +1,5 @@
 find_package(Threads REQUIRED)
-find_package(Boost 1.88 CONFIG REQUIRED COMPONENTS json)
+find_package(Boost 1.88 CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)

@@ -5,7 +5,7 @@ set(DBMCP_GENERATED ${PROJECT_BINARY_DIR}/generated)
 # The headers that nearly every source includes, compiled once.
 file(CONFIGURE OUTPUT ${DBMCP_GENERATED}/precompiled.cpp CONTENT "")
 add_library(precompiled OBJECT ${DBMCP_GENERATED}/precompiled.cpp)
-target_link_libraries(precompiled PRIVATE Boost::json fmt::fmt Threads::Threads)
+target_link_libraries(precompiled PRIVATE Boost::headers fmt::fmt Threads::Threads)
 target_precompile_headers(precompiled PRIVATE
   <algorithm> <chrono> <condition_variable> <filesystem> <functional> <map> <memory> <mutex> <optional>
   <ranges> <span> <stop_token> <string> <thread> <unordered_map> <variant> <vector>
@@ -13,9 +13,9 @@ target_precompile_headers(precompiled PRIVATE
 
 # The compiled header differs from one folder to the next. It holds only the environment's headers, so ccache may
 # go by this sum instead, and clones share their cache.
-file(SHA256 ${PROJECT_SOURCE_DIR}/environment.yml environment)
 get_target_property(headers precompiled PRECOMPILE_HEADERS)
-file(CONFIGURE OUTPUT CMakeFiles/precompiled.dir/cmake_pch.hxx.gch.sum CONTENT "${environment} ${headers}")
+file(CONFIGURE OUTPUT CMakeFiles/precompiled.dir/cmake_pch.hxx.gch.sum
+  CONTENT "${Boost_VERSION} ${fmt_VERSION} ${headers}")
 
 # Makes each SQL, Markdown, YAML and JSON file of the folder a constant in "embedded/NAME.h":
 # columns.sql becomes dbmcp::embedded::NAME::columns_sql. Further arguments are patterns of more such files.
