@@ -29,6 +29,7 @@ set_target_properties(library PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   DEFINE_SYMBOL "")
+target_link_options(library PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
 
 set(DBMCP_LINKED_COMMANDS client describe gui seed server CACHE INTERNAL "")
 foreach(command IN LISTS DBMCP_LINKED_COMMANDS)

@@ -158,7 +158,7 @@ private:
     addSettings(init, Scope::Server);
     init.get_option("--config")->needs(client);
     for (const Setting& setting : settingsTable())
-      if (setting.scope == Scope::Server && !setting.isSecret())
+      if (isChosen(init) && setting.scope == Scope::Server && !setting.isSecret())
         init.get_option(std::string(setting.flag))->excludes(client);
   }
 
@@ -263,6 +263,8 @@ private:
         });
   }
 
+  bool isChosen(const CLI::App& command) const { return chosen_.empty() || chosen_ == command.get_name(); }
+
   /// Each scope takes the flags of those before it too.
   void addSettings(CLI::App& command, Scope widest) {
     auto addValue = [&](const std::string& flag, const std::string& help) {
@@ -272,7 +274,7 @@ private:
           ->take_last();
     };
     addValue("--config", "A settings file [MCP_CONFIG]; without it, db-mcp.yaml if there is one");
-    if (!chosen_.empty() && chosen_ != command.get_name())
+    if (!isChosen(command))
       return;
     for (const Setting& setting : settingsTable()) {
       if (setting.isSecret() || setting.scope > widest)

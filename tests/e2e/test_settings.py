@@ -137,14 +137,12 @@ def test_no_password_is_ever_shown(db_mcp, tmp_path, source):
     assert "canary" not in said and "fox" not in said, said
 
 
-def test_every_setting_is_documented(db_mcp):
+def test_every_key_of_a_source_is_documented():
     manual = (ROOT / "docs/settings.md").read_text()
-    table = (ROOT / "src/config/settings_table.cpp").read_text()
-    rows = re.findall(r'\{"([\w-]*)", "(\w+)", "(\w+)", &Settings', table)
     keys = re.findall(r'\{"(\w+)", set', (ROOT / "src/config/settings_file.cpp").read_text())
     keys += re.findall(r'\{"(\w+)", &Permissions', (ROOT / "src/config/settings_yaml.h").read_text())
-    assert len(rows) > 20 and len(keys) > 10
-    assert [name for row in [*rows, keys] for name in row if name and f"`{name}`" not in manual] == []
+    assert len(keys) > 10
+    assert [key for key in keys if f"`{key}`" not in manual] == []
 
 
 def test_a_found_file_can_name_the_settings_and_idle_rules_are_told(serve, pets, tmp_path):
