@@ -1,1 +1,1 @@
-dbmcp_library(federation query duckdb_driver)
+dbmcp_library(federation checks query duckdb_driver)

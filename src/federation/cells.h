@@ -8,6 +8,7 @@
 #include <cstring>
 #include <functional>
 #include <memory>
+#include <set>
 
 namespace dbmcp::federation {
 
@@ -72,6 +73,9 @@ struct Batch {
   std::size_t rows = 0;
 };
 
+/// The warnings and notes of drivers: each a code and a message.
+using Remarks = std::set<std::pair<std::string, std::string>>;
+
 class BatchWriter final : public RowSink {
 public:
   explicit BatchWriter(std::function<void(Batch)> deliver) : deliver_(std::move(deliver)) {}
@@ -80,6 +84,9 @@ public:
   /// Delivers the rows that have not filled a batch.
   void flush();
 
+  const Remarks& remarks() const { return remarks_; }
+
+  void warn(std::string_view code, std::string_view message) override { remarks_.emplace(code, message); }
   void describe(std::vector<ResultColumn>) override {}
   bool beginRow() override { return true; }
   void endRow() override;
@@ -111,6 +118,7 @@ private:
 
   std::function<void(Batch)> deliver_;
   Batch batch_;
+  Remarks remarks_;
   std::vector<std::size_t> open_; ///< Where the contents of each unfinished array or object begin.
   std::int64_t rowCount_ = 0;
 };

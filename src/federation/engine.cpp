@@ -143,7 +143,7 @@ struct Run::Callbacks {
                         Text(column.type.text()).get())
                  .get());
       }
-      auto guess = static_cast<std::size_t>(std::max(reference.size(), reference.leg ? manyRows : 1));
+      auto guess = static_cast<std::size_t>(std::max(reference.table->size(), reference.leg ? manyRows : 1));
       call(DUCKDB(table_function_bind_set_cardinality), result, idx_t{reference.rows.value_or(guess)}, false);
       handOver(DUCKDB(function_bind_set_bind_data), info,
                Binding{run, &reference, &reference.offers.emplace_back()});

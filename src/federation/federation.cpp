@@ -4,6 +4,7 @@
 #include "federation/requests.h"
 #include "federation/resolution.h"
 #include "guard/rules.h"
+#include "knowledge/memory/corrections.h"
 
 #include <algorithm>
 #include <ranges>
@@ -40,6 +41,23 @@ void addMixtures(const std::string& name, const ColumnType& type, std::vector<st
                     name, type.mixture));
   for (const ColumnType& part : type.parts)
     addMixtures(part.name.empty() ? name : name + '.' + part.name, part, sentences);
+}
+
+/// Of a struct, if that is what the error is about.
+std::string_view missingKeyIn(std::string_view error) {
+  constexpr std::string_view before = "Could not find key \"";
+  std::string_view rest = error.contains(before) ? error.substr(error.find(before) + before.size()) : "";
+  return rest.substr(0, rest.find("\" in struct"));
+}
+
+void replay(const ResultEncoder& result, RowSink& sink) {
+  sink.describe(result.columns());
+  for (std::size_t row = 0; row < result.rowCount() && sink.beginRow(); ++row) {
+    json::value values = parseJson(result.row(row), "A row");
+    for (const json::value& value : values.as_array())
+      sink.jsonText(toJson(value));
+    sink.endRow();
+  }
 }
 
 /// Ends a query when its time is up or its caller cancels.
@@ -94,9 +112,8 @@ private:
 /// One statement, from its text to its result.
 class Query {
 public:
-  Query(const ApprovedQuery& written, const Scope& scope, const Caps& caps,
-        const Federation::Annotator& annotate)
-      : written_(written.text()), scope_(scope), caps_(caps), annotate_(annotate),
+  Query(const ApprovedQuery& written, const Scope& scope, const Caps& caps, const Reviewer& reviewer)
+      : written_(written.text()), scope_(scope), caps_(caps), reviewer_(reviewer),
         resolution_(written.statement(), scope) {
     caps_.bytes -= dialectMember.size();
     sql::Statement statement(resolution_.text, *written.statement().dialect);
@@ -116,13 +133,48 @@ public:
 
   std::string answer(Engine& engine, Watch& watch, std::int64_t& rows) {
     ApprovedQuery query = approve(resolution_.text);
+    ResultEncoder result(caps_);
+    std::set<std::string> notes;
+    std::string unmatched;
+    carryOut(query, engine, watch, [&](Run& run) {
+      result = ResultEncoder(caps_);
+      if (explained_)
+        explain(run, result);
+      else
+        run.stream(result);
+      if (scope_.call.stop.stop_requested())
+        throw Error(Failure::Cancelled, "The query was interrupted.");
+      notes = annotate(run, result);
+      for (const Reference& reference : std::views::values(run.references()))
+        unmatched = unmatched.empty() ? reference.unmatched : unmatched;
+    });
+    auto probe = [&](const ApprovedQuery& question, RowSink& sink, const std::stop_token& stop) {
+      Call call{.caller = scope_.call.caller, .stop = stop};
+      Watch own(reviewer_.clock, scope_.sources.settings().timeout, call);
+      // A run may start again, which `sink` cannot.
+      ResultEncoder found({});
+      carryOut(question, engine, own, [&](Run& run) { run.stream(found = ResultEncoder({})); });
+      replay(found, sink);
+    };
+    if (!explained_)
+      reviewer_.review({query.statement(), resolution_.tables, scope_, started_, unmatched, probe}, result);
+    std::string text = result.finish({notes.begin(), notes.end()});
+    rows = static_cast<std::int64_t>(result.rowCount());
+    return std::move(text.insert(1, dialectMember));
+  }
+
+private:
+  /// Calls `use` again each time that the types have had to change.
+  void carryOut(const ApprovedQuery& query, Engine& engine, Watch& watch,
+                const std::function<void(Run&)>& use) {
     for (int runs = 1;; ++runs) {
       try {
-        Run run(engine, resolution_.tables, scope_.sources.settings(), scope_.call);
+        Run run(engine, resolution_.tables, scope_.sources.settings(), watch.call());
         watch.follow(&run);
         AtExit forget([&] { watch.follow(nullptr); });
         run.prepare(query, fetch_);
-        return resultOf(run, rows);
+        use(run);
+        return;
       } catch (const Misfit& misfit) {
         if (runs >= mostRuns)
           throw;
@@ -135,20 +187,15 @@ public:
       } catch (const Error& error) {
         if (!std::string_view(error.what()).starts_with("DuckDB error"))
           throw;
-        throw Error(error.failure(), "{}\n{}", abbreviate(error.what(), 2000), adviceOn(error));
+        if (std::string_view key = missingKeyIn(error.what());
+            key.empty() || runs >= mostRuns || !resolution_.findNestedField(key, scope_))
+          throw Error(error.failure(), "{}\n{}", abbreviate(error.what(), 2000), adviceOn(error));
       }
     }
   }
 
-private:
-  std::string resultOf(Run& run, std::int64_t& rows) const {
-    ResultEncoder result(caps_);
-    if (explained_)
-      explain(run, result);
-    else
-      run.stream(result);
-    if (scope_.call.stop.stop_requested())
-      throw Error(Failure::Cancelled, "The query was interrupted.");
+  /// Warns, and returns the notes.
+  std::set<std::string> annotate(Run& run, ResultEncoder& result) const {
     std::vector<std::string> notes = resolution_.notes;
     std::vector<std::string> warnings;
     if (fetch_ == Fetch::KeysOnly && result.rowCount() == 0)
@@ -159,15 +206,14 @@ private:
       for (std::size_t column : reference.columns)
         addMixtures(table.name + '.' + table.columns[column].name, table.columns[column].type, warnings);
       if (table.source && !reference.columns.empty())
-        notes.append_range(annotate_(requestFor(table, reference.columns, {}), *table.source));
+        notes.append_range(reviewer_.corrections.notesOn(requestFor(table, reference.columns, {}),
+                                                         *table.source, scope_.call));
     }
     for (const std::string& warning : std::set(warnings.begin(), warnings.end()))
       result.warn("mixed_types", warning);
-    std::ranges::sort(notes);
-    notes.erase(std::ranges::unique(notes).begin(), notes.end());
-    std::string text = result.finish(notes);
-    rows = static_cast<std::int64_t>(result.rowCount());
-    return std::move(text.insert(1, dialectMember));
+    for (const auto& [code, message] : run.legs().remarks())
+      result.warn(code, message);
+    return {notes.begin(), notes.end()};
   }
 
   void explain(Run& run, RowSink& result) const {
@@ -227,7 +273,8 @@ private:
   std::string_view written_;
   const Scope& scope_;
   Caps caps_;
-  const Federation::Annotator& annotate_;
+  const Reviewer& reviewer_;
+  Clock::time_point started_ = Clock::now();
   Resolution resolution_;
   bool explained_ = false;
   Fetch fetch_ = Fetch::Everything;
@@ -235,7 +282,8 @@ private:
 
 } // namespace
 
-Federation::Federation(const Settings& settings) : settings_(settings) {}
+Federation::Federation(const Settings& settings, Corrections& corrections, fs::path auditFolder)
+    : settings_(settings), reviewer_{clock_, corrections, std::move(auditFolder)} {}
 
 Federation::~Federation() = default;
 
@@ -246,8 +294,7 @@ std::shared_ptr<Engine> Federation::engine() {
   return engine_;
 }
 
-std::string Federation::read(std::string_view statement, const Scope& scope, const Caps& caps,
-                             const Annotator& annotate) {
+std::string Federation::read(std::string_view statement, const Scope& scope, const Caps& caps) {
   std::string text = settings_.redact(statement.substr(0, sql::maxStatementBytes));
   AuditLog::Entry entry{.caller = scope.call.caller.name,
                         .role = scope.call.caller.role,
@@ -262,7 +309,7 @@ std::string Federation::read(std::string_view statement, const Scope& scope, con
   try {
     Scope watched{scope.sources, scope.chosen, watch.call()};
     std::string result =
-        Query(approve(statement), watched, caps, annotate).answer(*engine(), watch, entry.rows);
+        Query(approve(statement), watched, caps, reviewer_).answer(*engine(), watch, entry.rows);
     record();
     return result;
   } catch (const Error& caught) {

@@ -2,7 +2,7 @@
 // table through its source, so that every leg is guarded and audited like any other query.
 #pragma once
 
-#include "federation/names.h"
+#include "federation/review.h"
 
 namespace dbmcp::federation {
 
@@ -11,24 +11,21 @@ class Engine;
 /// Any number of threads may use it.
 class Federation {
 public:
-  /// Opens nothing. `settings` must outlive it.
-  explicit Federation(const Settings& settings);
+  /// Opens nothing. `settings` and `corrections` must outlive it.
+  Federation(const Settings& settings, Corrections& corrections, fs::path auditFolder);
   Federation(const Federation&) = delete;
   Federation& operator=(const Federation&) = delete;
   ~Federation();
 
-  /// Gives the notes that apply to what a source is asked.
-  using Annotator = std::function<std::vector<std::string>(std::string_view request, Source& source)>;
-
   /// The result as JSON text, with its `dialect`.
-  std::string read(std::string_view statement, const Scope& scope, const Caps& caps,
-                   const Annotator& annotate);
+  std::string read(std::string_view statement, const Scope& scope, const Caps& caps);
 
 private:
   std::shared_ptr<Engine> engine();
 
   const Settings& settings_;
   AlarmClock clock_;
+  Reviewer reviewer_;
   std::mutex mutex_;
   std::shared_ptr<Engine> engine_;
 };

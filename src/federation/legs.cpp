@@ -60,7 +60,10 @@ void Legs::fail(const Error& error) {
 }
 
 void Legs::run(Leg& leg, const std::stop_token& stop) {
-  BatchWriter writer([&](Batch batch) { store(leg, std::move(batch), stop); });
+  BatchWriter writer([&](Batch batch) {
+    keepRemarks(leg, writer);
+    store(leg, std::move(batch), stop);
+  });
   Source* source = leg.table.source;
   try {
     if (source)
@@ -69,6 +72,7 @@ void Legs::run(Leg& leg, const std::stop_token& stop) {
     else
       putListing(leg, writer);
     writer.flush();
+    keepRemarks(leg, writer);
     std::scoped_lock lock(mutex_);
     leg.finished_ = true;
     changed_.notify_all();
@@ -78,6 +82,18 @@ void Legs::run(Leg& leg, const std::stop_token& stop) {
       fail({error ? error->failure() : Failure::Unavailable, "{} could not be read. {}", leg.table.name,
             exception.what()});
   }
+}
+
+void Legs::keepRemarks(const Leg& leg, const BatchWriter& writer) {
+  if (leg.table.holdsDocuments()) // Those are about the request, which the caller did not write.
+    return;
+  std::scoped_lock lock(mutex_);
+  remarks_.insert_range(writer.remarks());
+}
+
+Remarks Legs::remarks() {
+  std::scoped_lock lock(mutex_);
+  return remarks_;
 }
 
 void Legs::store(Leg& leg, Batch batch, const std::stop_token& stop) {

@@ -59,9 +59,12 @@ public:
 
   /// Every leg that was started, with the rows that it has fetched so far.
   std::vector<std::pair<const Leg*, std::size_t>> all();
+  /// What the sources have said of the rows so far.
+  Remarks remarks();
 
 private:
   void run(Leg& leg, const std::stop_token& stop);
+  void keepRemarks(const Leg& leg, const BatchWriter& writer);
   void store(Leg& leg, Batch batch, const std::stop_token& stop);
   std::size_t spill(std::string_view bytes);
   void await(std::unique_lock<std::mutex>& lock, const std::function<bool()>& ready);
@@ -73,6 +76,7 @@ private:
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::optional<Error> failure_;
+  Remarks remarks_;
   std::size_t transferred_ = 0;
   std::size_t starving_ = 0; ///< Readers that have been kept waiting.
   Descriptor spillFile_;

@@ -69,14 +69,22 @@ std::optional<std::string> show(std::string_view statement, const Scope& scope, 
   sql::Tokens t(text, sql::dialectOf(Language::DuckDB));
   std::size_t i = t[1].is("full") ? 2 : 1;
   Source* source = nullptr;
+  std::string within; // A schema.
   if (t[i].is("tables") && t[i + 1].isAny("from in") && t[i + 2].isName() && !t[i + 3].is('.')) {
     std::string name = t[i += 2].value();
     source = scope.implied() ? scope.sourceNamed(name) : &scope.sources.named(name);
     if (!source || (showsItself(scope) && (scope.chosen || source->settings().address.database == name)))
       return std::nullopt;
+  } else if (Source* named =
+                 t[i].is("tables") && t[i + 1].isAny("from in") && t[i + 2].isName() && t[i + 4].isName()
+                     ? scope.sourceNamed(t[i + 2].value())
+                     : nullptr;
+             named && named->dialect().language == Language::PostgreSQL) {
+    source = named;
+    within = t[i += 4].value();
   } else if (t[i].is("tables") && scope.chosen && scope.chosen->dialect().language == Language::MongoDB) {
     source = scope.chosen;
-  } else if (!t[i].is("databases") || showsItself(scope)) {
+  } else if (t[i].is("schemas") ? scope.implied() != nullptr : !t[i].is("databases") || showsItself(scope)) {
     return std::nullopt;
   }
   std::string pattern = "*";
@@ -90,7 +98,8 @@ std::optional<std::string> show(std::string_view statement, const Scope& scope, 
   if (source) {
     std::shared_ptr<const SchemaView> schema = source->schema(scope.call);
     for (const Table& table : schema->catalog().tables())
-      rows.push_back({schema->nameOf(table.path), tableType(table)});
+      if (within.empty() || equalsIgnoringCase(table.path.at(table.path.size() - 2), within))
+        rows.push_back({schema->nameOf(table.path), tableType(table)});
   } else {
     for (const Source* each : scope.sources.all())
       rows.push_back({each->name(), each->settings().engine});

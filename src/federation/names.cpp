@@ -1,6 +1,10 @@
 #include "federation/names.h"
 
+#include "federation/remote_table.h"
+#include "query/suggestions.h"
+
 #include <algorithm>
+#include <set>
 
 namespace dbmcp::federation {
 namespace {
@@ -154,6 +158,32 @@ std::vector<Source*> holdersOf(const NameParts& name, const Scope& scope) {
   return holders;
 }
 
+std::string suggestPrefixes(std::string_view statement, const Scope& scope) {
+  constexpr std::size_t longest = 600;
+  std::vector<NameParts> names = tablesNamedIn(statement, duckdbDialect());
+  std::erase_if(names, [](const NameParts& name) { return name.size() < 2; });
+  if (names.empty() || scope.sources.all().size() < 2)
+    return "";
+  std::vector<Sighting> sightings = survey(scope.sources.all(), scope.call, 1s);
+  std::string advice;
+  for (const NameParts& name : std::set(names.begin(), names.end())) {
+    auto holdsIt = [&](const Sighting& sighting) {
+      bool prefixed = equalsIgnoringCase(name[0], sighting.source->name());
+      return !matching(sighting, name).empty() ||
+             (prefixed && !matching(sighting, std::span(name).subspan(1)).empty());
+    };
+    if (std::ranges::any_of(sightings, holdsIt))
+      continue;
+    std::vector<std::string> others;
+    for (const Sighting& sighting : sightings)
+      for (const Table* table : matching(sighting, std::span(name).last(1)))
+        others.push_back(prefixedName(*sighting.source, *sighting.schema, *table));
+    if (!others.empty())
+      advice += fmt::format(" For {}, write {}.", join(name, "."), join(others, " or "));
+  }
+  return abbreviate(advice, longest);
+}
+
 std::size_t Rewriting::startOf(const Mention& mention) const {
   std::size_t first = mention.reference->firstToken;
   return statement_.tokens[first + 1].is(':') ? first + 2 : first;
@@ -200,7 +230,9 @@ std::optional<Placement> place(std::string_view statement, const Scope& scope) {
   if (named == mentions.end())
     return std::nullopt;
   Source& source = *named->source;
-  if (speaks(source, Language::MongoDB) ||
+  bool lacksVerb = tokens->verb().isAny("describe desc summarize") &&
+                   (speaks(source, Language::PostgreSQL) || speaks(source, Language::SQLite));
+  if (speaks(source, Language::MongoDB) || lacksVerb ||
       !std::ranges::all_of(mentions, [&](const Mention& mention) { return liesIn(source, mention, scope); }))
     return Placement{};
 

@@ -38,6 +38,9 @@ std::vector<Mention> mentionsIn(const sql::Statement& statement, const Scope& sc
 /// The sources that have a table of that name.
 std::vector<Source*> holdersOf(const NameParts& name, const Scope& scope);
 
+/// For each qualified name that leads to no table, a sentence on the sources that do have one of that name.
+std::string suggestPrefixes(std::string_view statement, const Scope& scope);
+
 /// A statement with some of its tokens replaced.
 class Rewriting {
 public:

@@ -207,6 +207,8 @@ RemoteTable remoteTable(Source& source, const SchemaView& schema, const Table& t
         remote.holdsDocuments() ? sampledAs(column.type, column.name, table)
                                 : declaredAs(column.type, source.dialect().language));
     added.name = column.name;
+    // ClickHouse's only sorts.
+    added.primaryKey = column.primaryKey && source.dialect().language != Language::ClickHouse;
   }
   if (remote.columns.empty() && remote.holdsDocuments())
     remote.columns.push_back({.name = "_id"});

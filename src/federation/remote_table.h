@@ -7,6 +7,11 @@
 
 namespace dbmcp::federation {
 
+/// A table with more is not expected to be a small leg.
+inline constexpr std::int64_t fewRows = 100'000;
+/// Fewer rows are fetched sooner than keys are waited for.
+inline constexpr std::int64_t worthWaiting = 1000;
+
 struct RemoteColumn {
   /// How far the source can be left to compare its values.
   enum class Compared {
@@ -23,6 +28,7 @@ struct RemoteColumn {
   /// What to select, with `{}` for the column.
   std::string_view fetch = "{}";
   bool guessed = false; ///< Only its values can tell its type.
+  bool primaryKey = false;
 
   void admit(const Cell& cell);
 };
@@ -37,6 +43,9 @@ struct RemoteTable {
   std::vector<json::array> rows;
 
   bool holdsDocuments() const { return source && source->dialect().language == sql::Language::MongoDB; }
+  bool isLocal() const { return !source || source->settings().engine == "files"; }
+  /// Its rows, by the estimate or else by a guess.
+  std::int64_t size() const { return estimatedRows.value_or(isLocal() ? worthWaiting - 1 : fewRows); }
 };
 
 /// By their names in a statement.

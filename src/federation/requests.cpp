@@ -211,13 +211,12 @@ json::value mongoLiteral(const std::string& value, const RemoteColumn& column) {
 /// A field may hold types that its sample did not. MongoDB would find none of those equal to anything, so
 /// they are fetched too, and DuckDB decides.
 json::array otherTypes(const RemoteColumn& column) {
-  constexpr auto ownTypes =
-      std::to_array<std::pair<Kind, sql::Words>>({{Kind::Boolean, "bool"},
-                                                  {Kind::BigInt, "int long double decimal"},
-                                                  {Kind::Decimal, "int long decimal"},
-                                                  {Kind::Double, "int long double"},
-                                                  {Kind::Instant, "date"},
-                                                  {Kind::Text, "string"}});
+  constexpr auto ownTypes = std::to_array<std::pair<Kind, sql::Words>>({{Kind::Boolean, "bool"},
+                                                                        {Kind::BigInt, "int long"},
+                                                                        {Kind::Decimal, "int long decimal"},
+                                                                        {Kind::Double, "int long double"},
+                                                                        {Kind::Instant, "date"},
+                                                                        {Kind::Text, "string"}});
   json::array others;
   for (std::string_view type : {"string", "objectId", "int", "long", "double", "decimal", "bool", "date",
                                 "binData", "array", "object"}) {
@@ -257,7 +256,14 @@ json::value mongoField(const std::string& path, const ColumnType& type, bool byP
   for (const ColumnType& field :
        type.kind == Kind::Struct && byParts ? type.parts : std::vector<ColumnType>())
     fields[field.name] = mongoField(path + '.' + field.name, field, true);
-  return json::object{{"$ifNull", json::array{fields.empty() ? json::value('$' + path) : fields, nullptr}}};
+  if (fields.empty())
+    return json::object{{"$ifNull", json::array{'$' + path, nullptr}}};
+  // Whether the object itself is there cannot be asked, so one that has none of them counts as missing.
+  json::object nothing;
+  for (const json::key_value_pair& field : fields)
+    nothing[field.key()] = nullptr;
+  return json::object{
+      {"$cond", json::array{json::object{{"$eq", json::array{fields, nothing}}}, nullptr, fields}}};
 }
 
 std::string mongoRequest(const RemoteTable& table, std::span<const std::size_t> columns, json::array stages) {
@@ -287,10 +293,11 @@ std::string requestFor(const RemoteTable& table, std::span<const std::size_t> co
   return mongoRequest(table, columns, std::move(stages));
 }
 
-std::string sampleRequestFor(const RemoteTable& table, std::size_t column) {
+std::string sampleRequestFor(const RemoteTable& table, std::size_t column, std::string_view within) {
   if (!table.holdsDocuments())
     return fmt::format("{} LIMIT {}", sqlRequest(table, {&column, 1}, {Test::IsNotNull, column}), sampleSize);
-  json::object present{{table.columns[column].name, json::object{{"$ne", nullptr}}}};
+  json::object test = within.empty() ? json::object{{"$ne", nullptr}} : json::object{{"$exists", true}};
+  json::object present{{table.columns[column].name + std::string(within), test}};
   return mongoRequest(table, {&column, 1},
                       {json::object{{"$match", present}}, json::object{{"$limit", sampleSize}}});
 }

@@ -11,8 +11,9 @@ namespace dbmcp::federation {
 /// Its rows have `columns`, in that order.
 std::string requestFor(const RemoteTable& table, std::span<const std::size_t> columns, const Filter& filter);
 
-/// For a few values of the column that are not null.
-std::string sampleRequestFor(const RemoteTable& table, std::size_t column);
+/// For a few values of the column that are not null. In a collection, `within` may be a path such as `.a.b`
+/// that they must have.
+std::string sampleRequestFor(const RemoteTable& table, std::size_t column, std::string_view within = "");
 
 /// Whether the source would be told any of the filter.
 bool narrows(const RemoteTable& table, const Filter& filter);

@@ -49,8 +49,8 @@ RemoteTable find(const Mention& mention, Source& source, const SchemaView& schem
 }
 
 /// Returns whether the column has any value.
-bool sample(RemoteTable& table, std::size_t column, const Scope& scope) {
-  std::string request = sampleRequestFor(table, column);
+bool sample(RemoteTable& table, std::size_t column, const Scope& scope, std::string_view within = "") {
+  std::string request = sampleRequestFor(table, column, within);
   BatchWriter writer([&](const Batch& batch) {
     for (Cells cells(batch.cells); !cells.empty();)
       table.columns[column].admit(cells.next());
@@ -68,6 +68,30 @@ bool sample(RemoteTable& table, std::size_t column, const Scope& scope) {
   return writer.rowCount() > 0;
 }
 
+/// DuckDB rounds a string to the scale of the column that it is compared with, so a scale that is only a
+/// guess must hold every number that the statement writes in quotes.
+void admitQuotedNumbers(ColumnType& type, const sql::Statement& statement) {
+  constexpr int finestScale = 18;
+  for (const sql::Token& token : statement.tokens)
+    if (std::optional number =
+            token.kind == sql::Token::Kind::String ? parseDecimal(token.value()) : std::nullopt;
+        number && number->scale <= finestScale)
+      type.scale = std::max(type.scale, number->scale);
+}
+
+/// The paths, such as `` and `.geo`, of the objects in a value.
+void addObjects(const ColumnType& type, const std::string& path, std::vector<std::string>& paths) {
+  if (type.kind == ColumnType::Kind::Struct)
+    paths.push_back(path);
+  for (const ColumnType& part : type.parts)
+    addObjects(part, part.name.empty() ? path : path + '.' + part.name, paths);
+}
+
+bool mayLookFor(std::string_view field, const RemoteTable& table) {
+  return table.holdsDocuments() && !field.contains('.') && !field.starts_with('$') &&
+         !hidesAnything(table.source->settings().permissions);
+}
+
 /// Only the columns that the statement names must have the right type for it to be bound. The others get
 /// theirs as they are read.
 void sampleNamed(RemoteTables& tables, const sql::Statement& statement, const Scope& scope) {
@@ -77,8 +101,11 @@ void sampleNamed(RemoteTables& tables, const sql::Statement& statement, const Sc
       names.insert(lower(token.value()));
   for (RemoteTable& table : std::views::values(tables))
     for (std::size_t i = 0; i < table.columns.size(); ++i)
-      if (table.columns[i].guessed && names.contains(lower(table.columns[i].name)))
+      if (RemoteColumn& column = table.columns[i]; column.guessed && names.contains(lower(column.name))) {
         sample(table, i, scope);
+        if (column.type.kind == ColumnType::Kind::Decimal)
+          admitQuotedNumbers(column.type, statement);
+      }
 }
 
 } // namespace
@@ -124,14 +151,15 @@ Resolution::Resolution(const sql::Statement& statement, const Scope& scope) {
   }
   text = rewriting.text();
   sampleNamed(tables, statement, scope);
+  for (const sql::Token& token : statement.tokens)
+    if (token.isName() || token.kind == sql::Token::Kind::String)
+      words_.insert(token.value());
 }
 
 bool Resolution::findField(const std::string& name, const Scope& scope) {
   bool found = false;
   for (RemoteTable& table : std::views::values(tables)) {
-    if (!table.holdsDocuments() || name.contains('.') || name.starts_with('$') ||
-        hidesAnything(table.source->settings().permissions) ||
-        std::ranges::contains(table.columns, name, &RemoteColumn::name))
+    if (!mayLookFor(name, table) || std::ranges::contains(table.columns, name, &RemoteColumn::name))
       continue;
     table.columns.push_back({.name = name});
     if (sample(table, table.columns.size() - 1, scope))
@@ -139,6 +167,26 @@ bool Resolution::findField(const std::string& name, const Scope& scope) {
     else
       table.columns.pop_back();
   }
+  return found;
+}
+
+bool Resolution::findNestedField(std::string_view name, const Scope& scope) {
+  // DuckDB has put it in lower case.
+  auto written =
+      std::ranges::find_if(words_, [&](const std::string& word) { return equalsIgnoringCase(word, name); });
+  bool found = false;
+  for (RemoteTable& table : std::views::values(tables))
+    for (std::size_t i = 0; written != words_.end() && mayLookFor(name, table) && i < table.columns.size();
+         ++i) {
+      RemoteColumn& column = table.columns[i];
+      std::vector<std::string> paths;
+      if (containsWord(text, column.name))
+        addObjects(column.type, "", paths);
+      std::string before = column.type.text();
+      for (const std::string& path : paths)
+        sample(table, i, scope, path + '.' + *written);
+      found |= column.type.text() != before;
+    }
   return found;
 }
 

@@ -12,10 +12,15 @@ struct Resolution {
 
   /// Adds a field that the samples of the collections missed to those that have it. False if none has.
   bool findField(const std::string& name, const Scope& scope);
+  /// Likewise for a field of an embedded document.
+  bool findNestedField(std::string_view name, const Scope& scope);
 
   RemoteTables tables;
   std::string text; ///< As DuckDB is to get it.
   std::vector<std::string> notes;
+
+private:
+  std::set<std::string> words_; ///< The names and strings of the statement.
 };
 
 } // namespace dbmcp::federation

@@ -13,20 +13,14 @@ using Test = Filter::Test;
 constexpr std::size_t mostKeys = 10'000;
 /// ClickHouse reads no longer a statement than 256 KiB.
 constexpr std::size_t mostKeyBytes = 150'000;
-/// Fewer rows are fetched sooner than keys are waited for.
-constexpr std::int64_t worthWaiting = 1000;
-/// More rows are not expected to be a small leg.
-constexpr std::int64_t fewRows = 100'000;
-
-bool isLocal(const RemoteTable& table) { return !table.source || table.source->settings().engine == "files"; }
 
 /// The rows expected of it.
 std::int64_t weightOf(const Reference& reference) {
   constexpr std::int64_t selectivity = 100;
   // A view may be slow however few its rows, so nothing waits for one.
-  bool narrowed = (reference.table->estimatedRows || isLocal(*reference.table)) &&
+  bool narrowed = (reference.table->estimatedRows || reference.table->isLocal()) &&
                   narrows(*reference.table, reference.filter);
-  return reference.size() / (narrowed ? selectivity : 1);
+  return reference.table->size() / (narrowed ? selectivity : 1);
 }
 
 std::set<std::string> valuesOf(Leg& leg, std::size_t column, Legs& legs) {
@@ -94,9 +88,10 @@ private:
   }
 
   bool waitsForKeys(const Reference& reference) const {
-    return reference.size() >= worthWaiting &&
+    return reference.table->size() >= worthWaiting &&
            std::ranges::any_of(linksTo(reference), [&](const Plan::Link& link) {
-             return weightOf(references_.at(link.from.reference)) <= std::min(reference.size() / 4, fewRows);
+             return weightOf(references_.at(link.from.reference)) <=
+                    std::min(reference.table->size() / 4, fewRows);
            });
   }
 
@@ -116,17 +111,22 @@ private:
       Reference& other = references_.at(link.from.reference);
       if (waiting_.contains(&other) || (waited && weightOf(other) > fewRows) || !legs_.isSmall(legOf(other)))
         continue;
-      Filter keys = among(valuesOf(*other.leg, link.from.index, legs_), link.to.index,
-                          reference.table->columns[link.to.index].type);
+      std::set<std::string> values = valuesOf(*other.leg, link.from.index, legs_);
+      Filter keys = among(values, link.to.index, reference.table->columns[link.to.index].type);
       if (link.nullsMatch)
         keys = {.test = Test::Any, .parts = {keys, {Test::IsNull, link.to.index}}};
       if (!narrows(*reference.table, keys))
         continue;
       reference.filter.parts.push_back(std::move(keys));
-      if (reference.request().size() > mostKeyBytes * 3 / 2)
+      if (reference.request().size() > mostKeyBytes * 3 / 2) {
         reference.filter.parts.pop_back();
-      else
-        narrowed = true;
+        continue;
+      }
+      narrowed = true;
+      if (!values.empty())
+        keyed_[&reference].push_back(
+            fmt::format("{} among the values of {}.{}", reference.table->columns[link.to.index].name,
+                        other.table->name, other.table->columns[link.from.index].name));
     }
     if (narrowed && reference.leg)
       legs_.drop(*std::exchange(reference.leg, nullptr));
@@ -140,6 +140,11 @@ private:
     reference.rows = 0;
     for (std::size_t i = 0; std::shared_ptr<const Batch> batch = legs_.batch(*reference.leg, i); ++i)
       *reference.rows += batch->rows;
+    if (reference.rows == 0 && keyed_.contains(&reference))
+      reference.unmatched =
+          fmt::format("No row of {} both meets its own conditions and has its {}. Compare the "
+                      "values on the two sides of the join.",
+                      reference.table->name, join(keyed_[&reference], " and "));
   }
 
   const Plan& plan_;
@@ -147,15 +152,12 @@ private:
   Legs& legs_;
   Fetch fetch_;
   std::set<const Reference*> waiting_;
+  std::map<const Reference*, std::vector<std::string>> keyed_; ///< Which keys each was given, in words.
 };
 
 } // namespace
 
 std::string Reference::request() const { return requestFor(*table, columns, filter); }
-
-std::int64_t Reference::size() const {
-  return table->estimatedRows.value_or(isLocal(*table) ? worthWaiting - 1 : fewRows);
-}
 
 void supply(const Plan& plan, References& references, Legs& legs, Fetch fetch) {
   Supplier(plan, references, legs, fetch).run();

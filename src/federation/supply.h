@@ -21,10 +21,10 @@ struct Reference {
   Leg* leg = nullptr;
   bool taken = false;              ///< Its leg has a reader.
   std::optional<std::size_t> rows; ///< Exactly, if it is small.
+  /// Says so, if it has no row for the join keys that it was given.
+  std::string unmatched;
 
   std::string request() const;
-  /// A guess, for want of `rows`.
-  std::int64_t size() const;
 };
 
 /// By the numbers that the plan knows them by.

@@ -87,13 +87,10 @@ std::string read(const Invocation& invocation, std::string_view statement, Route
 }
 
 std::string federate(const Invocation& invocation) {
-  return invocation.federation.read(invocation.text("sql"), scopeOf(invocation), capsOf(invocation),
-                                    [&](std::string_view request, Source& source) {
-                                      return invocation.corrections.notesOn(request, source, invocation.call);
-                                    });
+  return invocation.federation.read(invocation.text("sql"), scopeOf(invocation), capsOf(invocation));
 }
 
-std::string runSql(const Invocation& invocation) {
+std::string answerSql(const Invocation& invocation) {
   std::string_view statement = invocation.text("sql");
   federation::Scope scope = scopeOf(invocation);
   if (std::optional<std::string> listing = federation::show(statement, scope, capsOf(invocation)))
@@ -113,6 +110,17 @@ std::string runSql(const Invocation& invocation) {
       throw;
   }
   return federate(invocation);
+}
+
+std::string runSql(const Invocation& invocation) {
+  try {
+    return answerSql(invocation);
+  } catch (const Error& error) {
+    if (error.failure() != Failure::UnknownTable)
+      throw;
+    throw Error(error.failure(), "{}{}", error.what(),
+                federation::suggestPrefixes(invocation.text("sql"), scopeOf(invocation)));
+  }
 }
 
 std::string writeSql(const Invocation& invocation) {

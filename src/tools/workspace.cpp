@@ -4,7 +4,7 @@ namespace dbmcp {
 
 Workspace::Workspace(Settings settings, Outlook outlook, AlarmClock& clock, const DriverSupply& drivers,
                      Replicated replicated)
-    : settings_(std::move(settings)), replicated_(std::move(replicated)),
+    : settings_(std::move(settings)), replicated_(std::move(replicated)), auditFolder_(outlook.auditFolder),
       sources(settings_, clock, drivers, std::move(outlook)) {
   for (Source* source : sources.all()) {
     profiles.try_emplace(source, source->settings().profile);

@@ -19,6 +19,7 @@ struct Replicated {
 class Workspace {
   const Settings settings_; ///< First, since the parts refer to it.
   const Replicated replicated_;
+  const fs::path auditFolder_;
 
 public:
   /// `settings` are already narrowed to the role. Opens nothing.
@@ -47,7 +48,7 @@ public:
   Passages passages{sources, profiles, embeddings};
   context::Finder finder{settings_,
                          {profiles, dbtProjects, index, corrections, popularity, passages, embeddings}};
-  federation::Federation federation{settings_};
+  federation::Federation federation{settings_, corrections, auditFolder_};
   checks::Checker checker{sources, {profiles, dbtProjects, corrections}};
   std::vector<ToolDefinition> definitions;
 };

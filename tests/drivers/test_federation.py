@@ -1,5 +1,6 @@
 """Each engine as a leg of a query across sources."""
 
+import csv
 import datetime
 import random
 from decimal import Decimal
@@ -118,7 +119,8 @@ def random_query(r):
     )
     where = r.choice(["true", condition(r, "x")])
     shown = (
-        "x.id, x.name, x.amount::DECIMAL(10, 2)::TEXT, x.day::DATE::TEXT, x.seen::TIMESTAMP::TEXT, x.score"
+        "x.id, x.name, x.amount::DECIMAL(10, 2)::TEXT, x.day::DATE::TEXT, x.seen::TIMESTAMP::TEXT,"
+        " x.score::DOUBLE"
     )
     maybe = r.choice(["", "NOT"])
     return r.choice(
@@ -162,14 +164,26 @@ def test_split_tables_give_the_rows_of_one_database(server, serve, tmp_path):
     if server.engine == "mysql":
         sources["here"].execute("ANALYZE TABLE few, more, many;\n")
     arguments = [f"{name}={database.source}" for name, database in sources.items()]
-    client = serve(*arguments, "--max-rows", 10**5, "--max-bytes", 10**8, env={"TZ": "UTC"})
+    (tmp_path / "sheets").mkdir()
+    for table, rows in tables.items():
+        with (tmp_path / "sheets" / f"{table}.csv").open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, rows[0], quoting=csv.QUOTE_STRINGS)
+            writer.writeheader()
+            writer.writerows(rows)
+        # In CSV an empty text is null.
+        whole.execute(
+            f"CREATE TABLE sheets_{table} AS SELECT * REPLACE (nullif(name, '') AS name) FROM {table}"
+        )
+    limits = ["--max-rows", 10**5, "--max-bytes", 10**8, "--use-checks=false"]
+    client = serve(*arguments, "sheets", *limits, env={"TZ": "UTC"})
 
     for _ in range(8 if server.engine == "trino" else 50):
         query = random_query(r)
         names = [r.choice([*SIZES, "many"]) for _ in range(3)]
-        homes = [*r.sample(["here", r.choice(["lite", "duck"])], 2), r.choice(list(sources))]
+        homes = [*r.sample(["here", r.choice(["lite", "duck", "sheets"])], 2), r.choice([*sources, "sheets"])]
         federated = query.format(*(f"{home}.{name}" for home, name in zip(homes, names, strict=True)))
-        expected = [list(row) for row in whole.execute(query.format(*names)).fetchall()]
+        local = [f"sheets_{n}" if home == "sheets" else n for home, n in zip(homes, names, strict=True)]
+        expected = [list(row) for row in whole.execute(query.format(*local)).fetchall()]
         assert sorted(client.rows(federated), key=repr) == sorted(expected, key=repr), federated
     told = [line["statement"] for line in client.audit() if line["source"] == "here"]
     assert any(" WHERE " in statement or "$match" in statement for statement in told)

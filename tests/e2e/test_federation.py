@@ -47,7 +47,7 @@ def requests(client, sql):
 
 
 def test_a_join_is_exact_names_its_dialect_and_is_audited(both):
-    client = both()
+    client = both("--use-checks=false")
     result = client.call("run_sql", sql=JOIN)
     assert result["rows"] == [["Rex", "0.30"], ["Tom", "5.00"]]
     assert result["dialect"] == "DuckDB"
@@ -113,6 +113,55 @@ def test_shapes(both, sql, rows):
     assert both().rows(sql) == rows
 
 
+def test_an_unknown_table_is_looked_for_in_the_other_sources(both):
+    client = both()
+    for sql in "FROM shup.toys", "SELECT 1 FROM home.toys", "SELECT 1 FROM home.pets, shup.toys":
+        assert "write shop.toys." in client.error("run_sql", sql=sql)
+    assert "write" not in client.error("run_sql", sql="FROM home.pets, shop.nothing")
+
+
+@pytest.mark.parametrize(
+    ("sql", "code", "words"),
+    [
+        ("SELECT p.id FROM home.pets p JOIN shop.owners o USING (name)", "unrelated_join", "none is"),
+        (
+            "SELECT count(*) FROM home.pets JOIN shop.toys USING (id) WHERE kind = 'Cat'",
+            "unknown_value",
+            "'cat'",
+        ),
+        ("SELECT sum(p.id) FROM home.pets p JOIN shop.toys t ON t.pet_id = p.id", "fan_out", "repeats"),
+        ("SELECT cost FROM home.pets JOIN shop.toys USING (id) WHERE cost > 9", "empty_result", "7 to 7"),
+        ("SELECT id FROM home.pets WHERE id NOT IN (SELECT pet_id FROM shop.toys)", "not_in_null", "pet_id"),
+    ],
+)
+def test_suspect_answers_are_warned_of(both, sql, code, words):
+    [warning] = both("--check-budget", 200).call("run_sql", sql=sql)["warnings"]
+    assert warning["code"] == code and words in warning["message"]
+
+
+def test_keys_that_meet_nothing_are_warned_of_without_a_probe(both):
+    sql = "SELECT s.id FROM home.pets p JOIN shop.sales s ON s.code = p.name"
+    [warning] = both("--check-budget", 0.001).call("run_sql", sql=sql)["warnings"]
+    assert "code among the values of home.pets.name" in warning["message"]
+    assert "warnings" not in both("--use-checks=false").call("run_sql", sql=sql)
+
+
+def test_a_sound_answer_has_no_warning_and_a_large_table_is_fetched_once(both):
+    client = both("--check-budget", 200)
+    sql = "SELECT kind, sum(p.id) FROM home.pets p JOIN shop.sales s ON s.id = p.id GROUP BY 1"
+    assert "warnings" not in client.call("run_sql", sql=sql)
+    assert [line["source"] for line in client.audit()].count("shop") == 1
+    assert "warnings" not in client.call("run_sql", sql=JOIN)
+
+
+def test_what_a_file_says_of_its_rows_is_passed_on(serve, pets, tmp_path):
+    (tmp_path / "costs.csv").write_text("Costs of the year\n\nid,cost\na,2.50\nb,3.50\nTotal,6.00\nc,1.00\n")
+    client = serve("costs.csv", f"home={pets}", "--use-checks=false")
+    alone = client.call("run_sql", sql="SELECT cost FROM costs.costs")
+    joined = client.call("run_sql", sql="SELECT cost FROM costs.costs, home.owners")
+    assert alone["notes"] == joined["notes"] and alone["warnings"] == joined["warnings"]
+
+
 def test_explain_shows_columns_filters_and_keys(both):
     client = both()
     sql = "SELECT count(*) FROM home.pets p {} JOIN shop.sales s ON s.pet_id = p.id AND s.id < 5000"
@@ -149,7 +198,7 @@ def test_legs_stream_and_stop(serve, shop, tmp_path):
     script = f"""CREATE VIEW endless AS {ENDLESS} SELECT i FROM n;
         CREATE VIEW stuck AS {ENDLESS} SELECT 1 AS one FROM n WHERE i < 0"""
     slow = sqlite_file(tmp_path / "slow.sqlite", script)
-    client = serve(slow, f"shop={shop}")
+    client = serve(slow, f"shop={shop}", "--use-checks=false")
     assert client.call("run_sql", sql="SELECT i FROM slow.endless, shop.owners")["truncated"]
 
     call = {"name": "run_sql", "arguments": {"sql": "SELECT * FROM slow.stuck a, slow.stuck b, shop.owners"}}
@@ -237,6 +286,8 @@ def test_listings(serve, pets, shop, tmp_path):
     client = serve(f"home={pets}", f"shop={shop}", f"gone={tmp_path}/gone.sqlite")
     assert client.rows("show databases;") == [["home", "sqlite"], ["shop", "duckdb"], ["gone", "sqlite"]]
     assert client.rows("SHOW TABLES FROM `shop` LIKE 's%'") == [["sales", "BASE TABLE"], ["sold", "VIEW"]]
+    assert client.rows("SHOW SCHEMAS") == client.rows("SHOW DATABASES")
+    assert client.rows("DESCRIBE home.pets")[0][:2] == ["id", "BIGINT"]
     assert "Did you mean shop?" in client.error("run_sql", sql="SHOW TABLES FROM shup")
     sql = "SELECT table_schema FROM INFORMATION_SCHEMA.TABLES WHERE table_name = 'owners' ORDER BY 1"
     result = client.call("run_sql", sql=sql)

@@ -1,32 +1,16 @@
-"""What only a server shows of a query across sources."""
-
-from servers.server import wait_until
+"""PostgreSQL as a leg of a query across sources."""
 
 
-def test_legs_run_side_by_side_and_are_cancelled_together(server, serve, scratch_database):
-    for name in "first", "second":
-        scratch_database.execute(f"CREATE VIEW leg_{name} AS {server.slow_query.format(marker='n')}")
-    client = serve(f"a={scratch_database.source}", f"b={scratch_database.source}")
-    sql = "FROM a.leg_first JOIN b.leg_second USING (n)"
-    request = client.begin("tools/call", {"name": "run_sql", "arguments": {"sql": sql}})
-    wait_until(lambda: scratch_database.running("leg_") == 2, "both legs")
-    client.notify("notifications/cancelled", {"requestId": request})
-    wait_until(lambda: scratch_database.running("leg_") == 0, "their end", 20)
-
-
-def test_a_leg_that_fails_ends_the_others(server, serve, scratch_database):
-    scratch_database.execute(f"""CREATE VIEW leg_slow AS {server.slow_query.format(marker="n")};
-        CREATE VIEW broken AS SELECT 1 / (300000 - i) AS n FROM generate_series(1, 300000) i""")
-    client = serve(f"a={scratch_database.source}", f"b={scratch_database.source}")
-    error = client.error("run_sql", sql="FROM a.leg_slow UNION ALL FROM b.broken")
-    assert "b.broken" in error and "division by zero" in error
-    assert scratch_database.running("leg_slow") == 0
-
-
-def test_an_enumeration_is_filtered_at_the_source(serve, scratch_database, pets):
-    scratch_database.execute("""CREATE TYPE temper AS ENUM ('sad', 'glad');
-        CREATE TABLE tempers AS SELECT unnest(enum_range(NULL::temper)) AS m""")
-    client = serve(f"pg={scratch_database.source}", f"lite={pets}")
-    sql = "SELECT DISTINCT m FROM pg.tempers, lite.owners WHERE m IN ('glad', 'mad')"
-    assert client.rows(sql) == [["glad"]]
-    assert any("IN ('glad', 'mad')" in row[2] for row in client.rows(f"EXPLAIN {sql}"))
+def test_a_quoted_number_is_not_rounded_to_a_sampled_scale(server, serve, pets):
+    database = server.create(
+        "scales",
+        """CREATE SCHEMA sales;
+        CREATE TABLE notes (id integer);
+        CREATE TABLE sales.orders AS SELECT i AS id, 1.3::numeric AS amount FROM generate_series(1, 200) i;
+        INSERT INTO sales.orders VALUES (999, 1.25);
+        """,
+    )
+    client = serve(f"crm={database.source}", pets)
+    sql = "SELECT s.id FROM crm.sales.orders s, pets.owners o WHERE o.id = 1 AND amount = '1.25'"
+    assert client.rows(sql) == [[999]]
+    assert client.rows("SHOW TABLES FROM crm.sales") == [["sales.orders", "BASE TABLE"]]
