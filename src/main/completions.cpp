@@ -2,6 +2,8 @@
 #include "embedded/main.h"
 #include "main/command_help.h"
 
+#include <fmt/format.h>
+
 namespace dbmcp {
 namespace {
 

@@ -10,6 +10,8 @@
 #include <db-mcp.h>
 
 #include <csignal>
+#include <mutex>
+#include <ranges>
 
 namespace db_mcp {
 namespace {

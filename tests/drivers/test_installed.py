@@ -60,5 +60,5 @@ def test_mongodb_trusts_the_system(installed, tmp_path):
     (both := tmp_path / "both.pem").write_text(certificate.read_text() + key.read_text())
     tls = "--tlsMode", "allowTLS", "--tlsCertificateKeyFile", both, "--tlsCAFile", certificate
     with mongodb.start(*tls, "--tlsAllowConnectionsWithoutCertificates") as server:
-        source = server.create("secure").source.replace("127.0.0.1", "localhost")
+        source = server.create("secure", '{"create": "pets"}').source.replace("127.0.0.1", "localhost")
         check_authorities(installed, source + "&tls=true", certificate)

@@ -17,7 +17,8 @@ SETTING_KEYS = {"version", "sources", "roles", "tokens", "users"} | set(
 )
 # These need a server, a model, Windows or something of the reader's own, so only their flags are checked.
 NOT_RUN = re.compile(
-    r"://|--transport|--wsl|--dbt|--from|--tools|corr_|team\.yaml|db-mcp (ask|gui|doctor)|db-mcp eval(?!.*--recall)"
+    r"://|--transport|--wsl|--dbt|--from|--tools|corr_|team\.yaml"
+    r"|db-mcp (ask|gui|doctor)|db-mcp eval(?!.*--recall)"
 )
 
 
