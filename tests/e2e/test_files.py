@@ -2,10 +2,13 @@
 
 import csv
 import gzip
+import hashlib
+import html
 import io
 import json
 import random
 import sqlite3
+import zipfile
 from contextlib import closing
 from decimal import Decimal
 
@@ -341,6 +344,20 @@ def test_merged_labels_reach_their_rows_and_a_hidden_sheet_stands_aside(shelf, t
     assert result["rows"] == [["North", 5, 1, "0.01"], ["North", None, 2, "0.00"], [None, 7, 3, "19.99"]]
     assert "merged across rows" in result["notes"][0]
     assert "hidden" in shelf.server.call("run_sql", sql="FROM t_lists")["notes"][0]
+
+
+def test_a_workbooks_xml_may_be_long_but_not_broken(shelf, tmp_path):
+    words = [f"<é&{i}>" * (30_000 if i == 7 else 1) for i in range(5000)]
+    path = write_workbook(tmp_path / "t.xlsx", {"S": [["word"], *([html.escape(word)] for word in words)]})
+    shelf.put(path.read_bytes(), "t.xlsx")
+    assert shelf.server.rows("SELECT md5(string_agg(word, '' ORDER BY rowid)) FROM t") == [
+        [hashlib.md5("".join(words).encode()).hexdigest()]
+    ]
+    write_workbook(path, {"S": [["word"], ["a & b"]]})
+    assert "damaged (not well-formed" in shelf.error(path.read_bytes(), "t.xlsx")
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("_rels/.rels", '<!DOCTYPE r [<!ENTITY a "b">]><r>&a;</r>')
+    assert "it has a DTD" in shelf.error(path.read_bytes(), "t.xlsx")
 
 
 def test_a_lone_sheet_has_the_files_name(shelf, tmp_path):

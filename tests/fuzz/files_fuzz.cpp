@@ -26,14 +26,14 @@ std::vector<FileTable> asWorkbook(std::string_view text, std::size_t block) {
   std::vector<std::string_view> parts = split(text, '\f');
   parts.resize(3);
   const std::map<std::string, std::string_view> members{
-      {"_rels/.rels", ""},
+      {"_rels/.rels", "<r/>"},
       {"xl/workbook.xml", R"(<sheet name="s" r:id="a"/>)"},
-      {"xl/_rels/workbook.xml.rels", R"(<Relationship Id="a" Type="worksheet" Target="a"/>
+      {"xl/_rels/workbook.xml.rels", R"(<r><Relationship Id="a" Type="worksheet" Target="a"/>
                                         <Relationship Id="b" Type="styles" Target="b"/>
-                                        <Relationship Id="c" Type="sharedStrings" Target="c"/>)"},
+                                        <Relationship Id="c" Type="sharedStrings" Target="c"/></r>)"},
       {"xl/a", parts[0]},
-      {"xl/b", parts[1]},
-      {"xl/c", parts[2]}};
+      {"xl/b", parts[1].empty() ? "<r/>" : parts[1]},
+      {"xl/c", parts[2].empty() ? "<r/>" : parts[2]}};
   return surveyWorkbook(
       {}, [=](const std::string& name, const std::stop_token&) { return bytesOf(members.at(name), block); },
       {});

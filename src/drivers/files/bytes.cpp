@@ -1,28 +1,20 @@
 #include "drivers/files/bytes.h"
 
 #include "base/handle.h"
+#include "drivers/files/loaded.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <minizip/mz.h>
 #include <minizip/mz_strm.h>
 #include <minizip/mz_zip.h>
 #include <minizip/mz_zip_rw.h>
+#include <zlib.h>
 
 namespace dbmcp::files {
 namespace {
 
-/// A function of minizip, or of the zlib that it brings. Linking them would slow every start.
-template <typename Signature>
-Signature* loaded(const char* name) {
-  static void* const library = ::dlopen(MINIZIP_LIBRARY, RTLD_LAZY);
-  if (void* symbol = library ? ::dlsym(library, name) : nullptr)
-    return reinterpret_cast<Signature*>(symbol);
-  throw Error(Failure::Unavailable, "Workbooks and gzip files need {}, which cannot be loaded.",
-              MINIZIP_LIBRARY);
-}
-
-#define ZIP(name) loaded<decltype(mz_zip_reader_##name)>("mz_zip_reader_" #name)
+#define ZIP(name) LOADED(MINIZIP_LIBRARY, mz_zip_reader_##name)
+#define GZIP(name) LOADED(ZLIB_LIBRARY, gz##name)
 
 Bytes stoppable(Bytes bytes, const std::stop_token& stop) {
   return [bytes = std::move(bytes), stop](std::span<char> block) {
@@ -45,15 +37,14 @@ Bytes openPlain(const Input& input) {
 }
 
 Bytes openGzip(const Input& input) {
-  void* opened = loaded<void*(const char*, const char*)>("gzopen")(input.path.c_str(), "rbe");
+  gzFile opened = GZIP(open)(input.path.c_str(), "rbe");
   if (!opened)
     throw input.fault(0, systemMessage());
-  return [file = std::shared_ptr<void>(opened, loaded<int(void*)>("gzclose")), input](std::span<char> block) {
-    int count = loaded<int(void*, void*, unsigned)>("gzread")(file.get(), block.data(),
-                                                              static_cast<unsigned>(block.size()));
-    int status = 0;
-    loaded<const char*(void*, int*)>("gzerror")(file.get(), &status);
-    if (status != 0)
+  return [file = std::shared_ptr<gzFile_s>(opened, GZIP(close)), input](std::span<char> block) {
+    int count = GZIP(read)(file.get(), block.data(), static_cast<unsigned>(block.size()));
+    int status = Z_OK;
+    GZIP(error)(file.get(), &status);
+    if (status != Z_OK)
       throw input.fault(0, "the gzip data is damaged or cut short");
     return static_cast<std::size_t>(count);
   };

@@ -6,6 +6,8 @@
 #include "drivers/files/merged_cells.h"
 #include "drivers/files/xml.h"
 
+#include <unicode/utf8.h>
+
 #include <deque>
 
 namespace dbmcp::files {
@@ -57,6 +59,13 @@ std::map<std::string, Relation> relationsOf(const Input& input, const Archive& a
       checkCount(input, relations.size());
     }
   return relations;
+}
+
+void appendCodePoint(std::string& out, std::uint32_t point) {
+  std::array<std::uint8_t, U8_MAX_LENGTH> bytes{};
+  std::size_t length = 0;
+  U8_APPEND_UNSAFE(bytes, length, U_IS_SURROGATE(point) ? 0xFFFD : point);
+  out.append(bytes.begin(), bytes.begin() + length);
 }
 
 /// Excel writes a control character as `_x000D_`.

@@ -1,7 +1,7 @@
 // Excel's .xlsx: a zip archive of XML parts.
 //
 // FreeXL, the library for this, reads inline strings as empty, drops the time from some dates, and gives 0
-// for a formula with no saved result. So only the unzipping is a library's.
+// for a formula with no saved result. So minizip and Expat read the file, and the cells' meaning is here.
 #pragma once
 
 #include "drivers/files/bytes.h"

@@ -1,136 +1,130 @@
 #include "drivers/files/xml.h"
 
-#include "base/text.h"
+#include "drivers/files/loaded.h"
 #include "drivers/files/record.h"
 
-#include <unicode/utf8.h>
+#include <expat.h>
 
-#include <algorithm>
 #include <utility>
+
+#define EXPAT(name) LOADED(EXPAT_LIBRARY, XML_##name)
 
 namespace dbmcp::files {
 namespace {
 
-std::optional<std::uint32_t> pointOf(std::string_view entity) {
-  for (auto [name, c] : {std::pair{"amp", '&'}, {"lt", '<'}, {"gt", '>'}, {"quot", '"'}, {"apos", '\''}})
-    if (entity == name)
-      return c;
-  if (!entity.starts_with('#'))
-    return std::nullopt;
-  bool hex = entity.starts_with("#x");
-  std::uint32_t point = 0;
-  const char* last = std::to_address(entity.end());
-  auto [end, error] =
-      std::from_chars(std::to_address(entity.begin()) + (hex ? 2 : 1), last, point, hex ? 16 : 10);
-  return error == std::errc{} && end == last ? std::optional(point) : std::nullopt;
-}
-
-void appendDecoded(std::string& out, std::string_view text) {
-  constexpr std::size_t longestEntity = 12;
-  for (std::size_t at = 0; (at = text.find_first_of("&\r")) != std::string_view::npos;) {
-    out.append(text.substr(0, at));
-    text.remove_prefix(at);
-    std::size_t end = text.substr(0, longestEntity).find(';');
-    std::optional<std::uint32_t> point;
-    if (text[0] == '&' && end != std::string_view::npos)
-      point = pointOf(text.substr(1, end - 1));
-    if (point)
-      appendCodePoint(out, *point);
-    else if (!text.starts_with("\r\n"))
-      out += text[0] == '\r' ? '\n' : '&';
-    text.remove_prefix(point ? end + 1 : 1);
-  }
-  out.append(text);
-}
-
 std::string_view withoutPrefix(std::string_view name) { return name.substr(name.find(':') + 1); }
+
+std::string_view takeUntilNull(std::string_view& text) {
+  std::size_t end = text.find('\0');
+  return std::exchange(text, text.substr(end + 1)).substr(0, end);
+}
 
 } // namespace
 
-void appendCodePoint(std::string& out, std::uint32_t point) {
-  if (point > 0x10FFFF || U_IS_SURROGATE(point))
-    point = 0xFFFD;
-  std::array<std::uint8_t, U8_MAX_LENGTH> bytes{};
-  std::size_t length = 0;
-  U8_APPEND_UNSAFE(bytes, length, point);
-  out.append(bytes.begin(), bytes.begin() + length);
-}
+/// Expat pushes tags and the reader pulls them, so those of one block are kept here.
+class XmlReader::Parser {
+public:
+  /// Where its parts start in `spelt`. It starts where the one before ends.
+  struct Tag {
+    std::size_t name;
+    std::size_t attributes; ///< Names and values in turn, each ended by a null, which XML cannot hold.
+    std::size_t end;
+    bool closing;
+  };
 
-std::optional<std::string_view> XmlReader::takeUntil(std::string_view end, std::size_t from) {
-  std::size_t found = 0;
-  while ((found = buffer_.find(end, at_ + from)) == std::string::npos) {
-    buffer_.erase(0, std::exchange(at_, 0));
-    if (buffer_.size() > maxRecordBytes || text_.size() > maxRecordBytes)
-      throw input_.fault(0, "a value is longer than 64 MiB");
-    if (!stream_.appendTo(buffer_))
-      return std::nullopt;
+  std::vector<Tag> tags;
+  std::string spelt;
+
+  Parser(const Input& input, Bytes bytes)
+      : input_(input), bytes_(std::move(bytes)), expat_(EXPAT(ParserCreate)(nullptr), EXPAT(ParserFree)) {
+    if (!expat_)
+      throw std::bad_alloc();
+    EXPAT(SetUserData)(expat_.get(), this);
+    EXPAT(SetElementHandler)(
+        expat_.get(),
+        [](void* self, const char* name, const char** attributes) { of(self).add(name, attributes); },
+        [](void* self, const char* name) { of(self).add(name, nullptr); });
+    EXPAT(SetCharacterDataHandler)(expat_.get(), [](void* self, const char* text, int length) {
+      of(self).spelt.append(text, static_cast<std::size_t>(length));
+    });
+    EXPAT(SetStartDoctypeDeclHandler)(expat_.get(),
+                                      [](void* self, const char*, const char*, const char*, int) {
+                                        EXPAT(StopParser)(of(self).expat_.get(), XML_FALSE);
+                                      });
   }
-  std::size_t start = std::exchange(at_, found + end.size());
-  return std::string_view(buffer_).substr(start, found - start);
-}
 
-bool XmlReader::comesNext(std::string_view text) {
-  while (buffer_.size() - at_ < text.size())
-    if (!stream_.appendTo(buffer_))
-      return false;
-  return std::string_view(buffer_).substr(at_).starts_with(text);
-}
-
-/// A `>` may stand inside an attribute's quotes.
-std::string_view XmlReader::takeTag() {
-  char quote = 0;
-  for (std::size_t seen = 0; std::optional<std::string_view> tag = takeUntil(">", seen);) {
-    for (char c : tag->substr(seen))
-      if (quote == 0 ? c == '"' || c == '\'' : c == quote)
-        quote = quote == 0 ? c : '\0';
-    if (quote == 0)
-      return *tag;
-    seen = tag->size() + 1;
-    at_ -= seen;
+  /// Replaces the tags with the next ones. False if there are no more.
+  bool readOn() {
+    spelt.erase(0, tags.empty() ? 0 : tags.back().end);
+    tags.clear();
+    for (std::size_t read = 0; tags.empty() && !ended_;) {
+      std::size_t count = bytes_(block_);
+      ended_ = count == 0;
+      if (read += count; read > maxRecordBytes)
+        throw input_.fault(0, "a value is longer than 64 MiB");
+      if (EXPAT(Parse)(expat_.get(), block_.data(), static_cast<int>(count), ended_ ? 1 : 0) != XML_STATUS_OK)
+        fail(EXPAT(GetErrorCode)(expat_.get()));
+    }
+    return !tags.empty();
   }
-  throw input_.fault(0, "the workbook is damaged: a tag has no end");
-}
+
+private:
+  static constexpr std::size_t blockSize = 64U << 10U;
+
+  static Parser& of(void* self) { return *static_cast<Parser*>(self); }
+
+  void add(const char* name, const char** attributes) {
+    Tag tag{.name = spelt.size(), .closing = attributes == nullptr};
+    spelt.append(withoutPrefix(name));
+    tag.attributes = spelt.size();
+    for (; attributes && *attributes; attributes += 2)
+      (spelt.append(withoutPrefix(attributes[0])) += '\0').append(attributes[1]) += '\0';
+    tag.end = spelt.size();
+    tags.push_back(tag);
+  }
+
+  [[noreturn]] void fail(XML_Error code) const {
+    throw input_.fault(0, fmt::format("the workbook is damaged ({})",
+                                      code == XML_ERROR_ABORTED ? "it has a DTD" : EXPAT(ErrorString)(code)));
+  }
+
+  const Input& input_;
+  Bytes bytes_;
+  std::string block_ = std::string(blockSize, '\0');
+  std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> expat_;
+  bool ended_ = false;
+};
+
+XmlReader::XmlReader(const Input& input, Bytes bytes)
+    : parser_(std::make_unique<Parser>(input, std::move(bytes))) {}
+XmlReader::XmlReader(XmlReader&&) noexcept = default;
+XmlReader::~XmlReader() = default;
 
 bool XmlReader::next() {
-  text_.clear();
-  if (std::exchange(selfClosing_, false))
-    return closing_ = true;
-  while (std::optional<std::string_view> text = takeUntil("<")) {
-    appendDecoded(text_, *text);
-    if (comesNext("!") && comesNext("!--")) {
-      takeUntil("-->");
-    } else if (constexpr std::string_view data = "![CDATA["; comesNext("!") && comesNext(data)) {
-      text_.append(takeUntil("]]>").value_or(data).substr(data.size()));
-    } else {
-      std::string_view tag = takeTag();
-      closing_ = tag.starts_with('/');
-      tag.remove_prefix(closing_ ? 1 : 0);
-      selfClosing_ = tag.ends_with('/');
-      tag.remove_suffix(selfClosing_ ? 1 : 0);
-      const auto* space = std::ranges::find_if(tag, isSpace);
-      name_ = withoutPrefix({tag.begin(), space});
-      attributes_ = {space, tag.end()};
-      return true;
-    }
+  const std::vector<Parser::Tag>& tags = parser_->tags;
+  if (next_ == tags.size()) {
+    next_ = 0;
+    name_ = attributes_ = text_ = {};
+    if (!parser_->readOn())
+      return false;
   }
-  return false;
+  std::string_view spelt = parser_->spelt;
+  std::size_t start = next_ == 0 ? 0 : tags[next_ - 1].end;
+  const Parser::Tag& tag = tags[next_++];
+  text_ = spelt.substr(start, tag.name - start);
+  name_ = spelt.substr(tag.name, tag.attributes - tag.name);
+  attributes_ = spelt.substr(tag.attributes, tag.end - tag.attributes);
+  closing_ = tag.closing;
+  return true;
 }
 
 std::string XmlReader::attribute(std::string_view name) const {
-  std::string value;
-  for (std::string_view rest = attributes_; rest.contains('=');) {
-    std::size_t equals = rest.find('=');
-    std::size_t opening = rest.find_first_of("\"'", equals);
-    std::size_t closing = opening == std::string_view::npos ? opening : rest.find(rest[opening], opening + 1);
-    if (closing == std::string_view::npos)
-      break;
-    if (withoutPrefix(trim(rest.substr(0, equals))) == name) {
-      appendDecoded(value, rest.substr(opening + 1, closing - opening - 1));
-      break;
-    }
-    rest.remove_prefix(closing + 1);
+  for (std::string_view rest = attributes_; !rest.empty();) {
+    bool wanted = takeUntilNull(rest) == name;
+    if (std::string_view value = takeUntilNull(rest); wanted)
+      return std::string(value);
   }
-  return value;
+  return "";
 }
 
 } // namespace dbmcp::files

@@ -1,14 +1,19 @@
-// As much of XML as a workbook's parts use, read as a stream of tags. No DTD or outside entity is ever read.
+// A part of a workbook as a stream of tags, parsed by Expat. A part with a DTD is refused, so no entity is
+// ever expanded or fetched.
 #pragma once
 
-#include "drivers/files/text_stream.h"
+#include "drivers/files/bytes.h"
+
+#include <memory>
 
 namespace dbmcp::files {
 
 class XmlReader {
 public:
   /// `input` must outlive it.
-  XmlReader(const Input& input, Bytes bytes) : input_(input), stream_(input, std::move(bytes)) {}
+  XmlReader(const Input& input, Bytes bytes);
+  XmlReader(XmlReader&&) noexcept;
+  ~XmlReader();
 
   /// Moves to the next tag. `<a/>` is met twice: it opens, and it closes.
   bool next();
@@ -19,25 +24,17 @@ public:
   /// Empty if the tag has none such.
   std::string attribute(std::string_view name) const;
   /// What stood between the tag before and this one.
-  const std::string& text() const { return text_; }
+  std::string_view text() const { return text_; }
 
 private:
-  /// Reads on until `end` is found, and returns what is before it.
-  std::optional<std::string_view> takeUntil(std::string_view end, std::size_t from = 0);
-  bool comesNext(std::string_view text);
-  std::string_view takeTag();
+  class Parser;
 
-  const Input& input_;
-  TextStream stream_;
-  std::string buffer_;
-  std::size_t at_ = 0;
+  std::unique_ptr<Parser> parser_;
+  std::size_t next_ = 0;
   std::string_view name_;
   std::string_view attributes_;
-  std::string text_;
+  std::string_view text_;
   bool closing_ = false;
-  bool selfClosing_ = false;
 };
-
-void appendCodePoint(std::string& out, std::uint32_t point);
 
 } // namespace dbmcp::files
