@@ -223,7 +223,7 @@ def test_health_needs_no_token_and_nothing_else_is_served(http):
     status, _, body = http.exchange("GET", "/healthz", headers={"Authorization": None})
     assert (status, json.loads(body)) == (200, {"status": "ok", "backend": "sqlite"})
     assert http.exchange("GET", "/mcp")[0] == 405
-    assert http.exchange("GET", "/sse")[0] == 404
+    assert http.exchange("GET", "/elsewhere")[0] == 404
     assert "http://127.0.0.1:" in http.stderr
 
 
