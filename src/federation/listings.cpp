@@ -17,6 +17,18 @@ bool showsItself(const Scope& scope) {
          (language == Language::DuckDB && scope.chosen);
 }
 
+bool meansSources(const sql::Token& subject, const Scope& scope) {
+  return subject.is("schemas") ? !scope.implied() : subject.is("databases") && !showsItself(scope);
+}
+
+/// Of `TABLES FROM source.schema` at `i`, the source, if it has no SHOW TABLES of its own.
+Source* ownerOfSchema(const sql::Tokens& t, std::size_t i, const Scope& scope) {
+  if (!t[i].is("tables") || !t[i + 1].isAny("from in") || !t[i + 2].isName() || !t[i + 4].isName())
+    return nullptr;
+  Source* source = scope.sourceNamed(t[i + 2].value());
+  return source && source->dialect().language == Language::PostgreSQL ? source : nullptr;
+}
+
 std::string encoded(std::initializer_list<std::string_view> columns,
                     const std::vector<std::vector<std::string>>& rows, const Caps& caps) {
   ResultEncoder result(caps);
@@ -75,16 +87,12 @@ std::optional<std::string> show(std::string_view statement, const Scope& scope, 
     source = scope.implied() ? scope.sourceNamed(name) : &scope.sources.named(name);
     if (!source || (showsItself(scope) && (scope.chosen || source->settings().address.database == name)))
       return std::nullopt;
-  } else if (Source* named =
-                 t[i].is("tables") && t[i + 1].isAny("from in") && t[i + 2].isName() && t[i + 4].isName()
-                     ? scope.sourceNamed(t[i + 2].value())
-                     : nullptr;
-             named && named->dialect().language == Language::PostgreSQL) {
+  } else if (Source* named = ownerOfSchema(t, i, scope)) {
     source = named;
     within = t[i += 4].value();
   } else if (t[i].is("tables") && scope.chosen && scope.chosen->dialect().language == Language::MongoDB) {
     source = scope.chosen;
-  } else if (t[i].is("schemas") ? scope.implied() != nullptr : !t[i].is("databases") || showsItself(scope)) {
+  } else if (!meansSources(t[i], scope)) {
     return std::nullopt;
   }
   std::string pattern = "*";

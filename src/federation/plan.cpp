@@ -210,9 +210,10 @@ Plan::Plan(std::string_view serialized) {
 }
 
 void Plan::dropColumns(const std::function<bool(Column)>& isUnused) {
-  for (auto& [number, indexes] : columns) {
+  for (auto& entry : columns) {
+    std::set<std::size_t>& indexes = entry.second;
     std::size_t first = indexes.empty() ? 0 : *indexes.begin();
-    std::erase_if(indexes, [&](std::size_t index) { return isUnused({number, index}); });
+    std::erase_if(indexes, [&](std::size_t index) { return isUnused({entry.first, index}); });
     if (indexes.empty())
       indexes.insert(first);
   }
