@@ -32,6 +32,7 @@ constexpr Dialect sqlite{
 constexpr Dialect duckdb{
     .language = Language::DuckDB,
     .name = "DuckDB",
+    .nameQuotes = "\"`",
     .escapeStrings = true,
     .dollarQuotes = true,
     .nestedComments = true,

@@ -93,9 +93,9 @@ private:
     char c = peek();
     bool continuesEscapes = std::exchange(afterEscapeString_, false);
     if (dialect_.escapeStrings && ((lower(c) == 'e' && peek(1) == '\'') || (continuesEscapes && c == '\''))) {
-      // A string on the next line continues this one, escapes and all.
+      // A string on the next line continues this one. DuckDB looks for its end as for a plain string's.
       at_ += c == '\'' ? 0 : 1;
-      afterEscapeString_ = true;
+      afterEscapeString_ = dialect_.language == Language::PostgreSQL;
       return quoted(Kind::String, true);
     }
     if (isDigit(c) || (c == '.' && isDigit(peek(1)) && !followsName()))
