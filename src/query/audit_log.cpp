@@ -7,10 +7,25 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include <utility>
+
 namespace dbmcp {
 namespace {
 
 constexpr int keptGenerations = 5;
+
+/// Takes back the `count` bytes that were last written, unless another process has written since.
+void takeBack(int file, off_t count) {
+  if (off_t end = ::lseek(file, 0, SEEK_CUR); end == ::lseek(file, 0, SEEK_END))
+    std::ignore = ::ftruncate(file, end - count);
+}
+
+/// So that a line which a killed process left unfinished does not spoil the next.
+void endLastLine(int file) {
+  char last = '\n';
+  if (::pread(file, &last, 1, ::lseek(file, 0, SEEK_END) - 1) == 1 && last != '\n')
+    writeAll(file, "\n");
+}
 
 } // namespace
 
@@ -50,8 +65,13 @@ void AuditLog::append(std::string_view line) {
   if (!file_ || Clock::now() - opened_ > std::chrono::seconds(1) ||
       ::lseek(file_.get(), 0, SEEK_END) >= fileBytes_)
     reopen();
-  if (!writeAll(file_.get(), line))
-    throw Error(Failure::Unavailable, "Cannot write {}: {}.", pathOf(0).string(), systemMessage());
+  ssize_t written = ::write(file_.get(), line.data(), line.size());
+  if (std::cmp_equal(written, line.size()))
+    return;
+  std::string reason = systemMessage(written < 0 ? errno : ENOSPC);
+  if (written > 0)
+    takeBack(file_.get(), written);
+  throw Error(Failure::Unavailable, "Cannot write {}: {}.", pathOf(0).string(), reason);
 }
 
 void AuditLog::reopen() {
@@ -61,10 +81,13 @@ void AuditLog::reopen() {
   if (std::optional<FileStamp> stamp = stampOf(pathOf(0)); stamp && stamp->size >= fileBytes_)
     for (int generation = keptGenerations; generation > 0; --generation)
       ::rename(pathOf(generation - 1).c_str(), pathOf(generation).c_str());
-  file_ = Descriptor(::open(pathOf(0).c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
+  const bool first = !file_;
+  file_ = Descriptor(::open(pathOf(0).c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600));
   opened_ = Clock::now();
   if (!file_)
     throw Error(Failure::Unavailable, "Cannot open {}: {}.", pathOf(0).string(), systemMessage());
+  if (first)
+    endLastLine(file_.get());
 }
 
 } // namespace dbmcp
