@@ -1,4 +1,5 @@
 // Numbers that come out other than they read: a quotient without its fraction, a count of everything.
+#include "catalog/names.h"
 #include "checks/checks.h"
 
 #include <algorithm>
@@ -61,12 +62,37 @@ void findDivisions(const Expression& node, bool ofGroups, std::vector<Division>&
   if (node.calls("floor trunc") ||
       (node.kind == Kind::Cast && typeOf(node.word, Language::SQLite) == Type::Integer) || node.is("%"))
     return;
-  if (node.is("*") && node.operands[0].is("/") && node.operands[0].operands[1].text == node.operands[1].text)
-    return;
+  for (std::size_t side : {0U, 1U})
+    if (node.is("*") && node.operands[side].is("/") &&
+        node.operands[side].operands[1].text == node.operands[1 - side].text)
+      return;
   if (node.is("/"))
     found.push_back({&node, ofGroups});
   for (const Expression& operand : node.operands)
     findDivisions(operand, ofGroups && !isAggregate(node), found);
+}
+
+/// Whether the rest of the SELECT shows that a whole quotient is wanted: it makes the groups, its remainder
+/// is taken too, or it is named so.
+bool isMeantWhole(const Expression& division, const Select& select) {
+  auto isIt = [&](const Expression& e) { return e.text == division.text; };
+  auto isRemainder = [&](const Expression& e) {
+    return (e.is("%") || e.calls("mod")) && e.operands.size() == 2 &&
+           e.operands[0].text == division.operands[0].text && e.operands[1].text == division.operands[1].text;
+  };
+  auto namesWhole = [&](const sql::Item& item) {
+    return !find(item.expression, isIt).empty() &&
+           std::ranges::any_of(
+               catalog::wordsOfName(item.alias),
+               [](const std::string& word) {
+                 return sql::Words("whole full floor bucket bin band decade century quarter quotient")
+                     .contains(word);
+               }) &&
+           !hasAggregate(division) && isLiteral(division.operands[1]);
+  };
+  return !find(select, isRemainder).empty() || std::ranges::any_of(select.items, namesWhole) ||
+         std::ranges::any_of(groupKeysOf(select),
+                             [&](const Expression* key) { return !find(*key, isIt).empty(); });
 }
 
 } // namespace
@@ -77,12 +103,9 @@ void integerDivision(Inquiry& inquiry, const Select& select) {
     return;
   std::vector<Division> divisions;
   const Terms buckets = groupKeysOf(select);
-  sql::forEachClause(select, [&](const Expression& clause) {
-    if (std::ranges::none_of(buckets, [&](const Expression* key) { return key->text == clause.text; }))
-      findDivisions(clause, true, divisions);
-  });
+  sql::forEachClause(select, [&](const Expression& clause) { findDivisions(clause, true, divisions); });
   for (const auto& [node, ofGroups] : divisions) {
-    if (int effort = 1000; !isWhole(inquiry, *node, effort))
+    if (int effort = 1000; !isWhole(inquiry, *node, effort) || isMeantWhole(*node, select))
       continue;
     std::string dividend = written(node->operands[0]);
     Probe probe(select, fmt::format("({0}) / nullif({1}, 0) - ({0}) * 1e0 / nullif({1}, 0) AS lost", dividend,

@@ -2,6 +2,7 @@
 
 #include "checks/checks.h"
 #include "checks/lookups.h"
+#include "checks/schema_reader.h"
 
 #include <algorithm>
 
@@ -41,7 +42,6 @@ constexpr auto checks = std::to_array<Check>({
     {"groups_of_one", groupsOfOne},
     {"merged_groups", mergedGroups},
     {"left_join_count", leftJoinCount},
-    {"partial_exclusion", partialExclusion},
     {"repeated_rows", repeatedRows},
     {"empty_result", emptyResult},
 });
@@ -68,13 +68,40 @@ bool isRepeatable(const sql::Statement& statement, std::span<const Select* const
          });
 }
 
+/// Where probes may well scan more than the query did, an answer that looks sound is not held up for long.
+Clock::duration allowanceFor(Clock::duration took, Clock::duration budget,
+                             std::span<const Select* const> selects, const ResultEncoder& result) {
+  bool hurries = !isBlank(result) && std::ranges::any_of(selects, [](const Select* select) {
+    return std::ranges::any_of(select->relations, isLarge);
+  });
+  return hurries ? std::clamp(4 * took, budget / 80, budget) : std::clamp(10 * took, budget / 8, budget);
+}
+
+bool readsTableCommentedStale(const sql::Statement& statement, const Catalog& catalog) {
+  return std::ranges::any_of(statement.outline.tables, [&](const sql::TableReference& reference) {
+    return std::ranges::any_of(catalog.matching(reference.name), [](const Table* table) {
+      return !table->comment.empty() && marksStale(table->comment, table->name());
+    });
+  });
+}
+
 } // namespace
+
+struct Checker::PerSource {
+  SchemaReader schemas;
+  ProbeMemory probes;
+  std::atomic<Clock::time_point> bareUntil; ///< It was seen to have no profile.
+
+  explicit PerSource(Source& source) : schemas(source) {}
+};
 
 Checker::Checker(const Sources& sources, const Knowledge& knowledge)
     : settings_(sources.settings()), knowledge_(knowledge) {
-  for (const Source* source : sources.all())
-    perSource_.try_emplace(source);
+  for (Source* source : sources.all())
+    perSource_.emplace(source, std::make_unique<PerSource>(*source));
 }
+
+Checker::~Checker() = default;
 
 void Checker::review(const Run& run, const sql::Statement& statement, ResultEncoder& result) {
   if (!settings_.useChecks || statement.tokens.size() > mostTokens ||
@@ -91,8 +118,11 @@ void Checker::review(const Run& run, const sql::Statement& statement, ResultEnco
 bool Checker::mayReadStaleTable(const Run& run, const sql::Statement& statement) {
   if (run.corrected || !run.source.settings().dbt.empty())
     return true;
+  if (std::shared_ptr<const SchemaView> schema = run.source.lastSchema();
+      schema && readsTableCommentedStale(statement, schema->catalog()))
+    return true;
   // Looking at the profile's file for every call would be a twentieth of a small one's cost.
-  std::atomic<Clock::time_point>& bareUntil = perSource_.at(&run.source).bareUntil;
+  std::atomic<Clock::time_point>& bareUntil = perSource_.at(&run.source)->bareUntil;
   if (run.started < bareUntil.load())
     return false;
   std::shared_ptr<const Profile> profile = knowledge_.profiles.at(&run.source).current().profile;
@@ -106,54 +136,30 @@ bool Checker::mayReadStaleTable(const Run& run, const sql::Statement& statement)
   });
 }
 
-/// One that is a little old will do, unless it lacks a table that may be newer. Asking for it again takes a
-/// hundredth of the time at most.
-std::shared_ptr<const SchemaView> Checker::schemaFor(const Run& run, const sql::Statement& statement) {
-  PerSource& state = perSource_.at(&run.source);
-  std::shared_ptr<const SchemaView> schema =
-      run.source.lastSchema(std::clamp<Clock::duration>(100 * state.schemaTook.load(), 1s, 1min));
-  auto isMissing = [&](const sql::TableReference& table) {
-    return table.kind == sql::TableReference::Kind::Table && table.name.size() == 1 &&
-           schema->catalog().matching(table.name).empty();
-  };
-  if (schema && std::ranges::none_of(statement.outline.tables, isMissing))
-    return schema;
-  if (Clock::time_point start = Clock::now(); start >= state.unreadableUntil.load()) {
-    schema = nullptr;
-    attempt([&] { schema = run.source.schema({.caller = run.call.caller, .stop = run.call.stop}); });
-    state.schemaTook = Clock::now() - start;
-    if (!schema && !run.call.stop.stop_requested())
-      state.unreadableUntil = Clock::now() + 20 * state.schemaTook.load();
-  }
-  return schema;
-}
-
 void Checker::inquire(const Run& run, const sql::Statement& statement, ResultEncoder& result) {
-  Clock::duration budget = settings_.checkBudget;
-  Clock::duration allowance = std::clamp(10 * (Clock::now() - run.started), budget / 8, budget);
+  Clock::duration took = Clock::now() - run.started;
+  PerSource& state = *perSource_.at(&run.source);
   bool speaksSql = statement.dialect->language != sql::Language::MongoDB;
   std::unique_ptr<sql::Query> query = speaksSql ? sql::parse(statement.tokens, *statement.dialect) : nullptr;
   if (speaksSql && !query)
     return;
-  std::shared_ptr<const SchemaView> schema = schemaFor(run, statement);
+  std::shared_ptr<const SchemaView> schema =
+      state.schemas.schemaFor(statement, run.call, settings_.checkBudget);
   if (!schema)
     return;
   std::vector<const Select*> selects;
   if (query)
     selects = sql::resolve(*query, schema->catalog(), schema->dialect());
-  Inquiry inquiry({run, settings_, knowledge_, perSource_.at(&run.source).probes, *schema, result, allowance,
-                   query.get(), selects, isRepeatable(statement, selects, schema->catalog())});
-  if (!speaksSql) {
-    inquiry.begin("unknown_value");
-    unknownFieldValue(inquiry, statement.text);
-  }
-  for (const Check& check : checks) {
-    inquiry.begin(check.code);
+  Inquiry inquiry({run, settings_, knowledge_, state.probes, *schema, result,
+                   allowanceFor(took, settings_.checkBudget, selects, result), query.get(), selects,
+                   isRepeatable(statement, selects, schema->catalog())});
+  if (!speaksSql)
+    inquiry.conduct("unknown_value", [&] { unknownFieldValue(inquiry, statement.text); });
+  for (const Check& check : checks)
     for (const Select* select : selects)
       if (!check.needsWhole ||
           (!select->unusual && !select->correlated && select->relations.size() <= mostRelations))
-        attempt([&] { check.run(inquiry, *select); });
-  }
+        inquiry.conduct(check.code, [&] { check.run(inquiry, *select); });
 }
 
 } // namespace dbmcp::checks

@@ -2,7 +2,6 @@
 // query and fails no call. Any number of threads may use it at once.
 #pragma once
 
-#include "checks/probe_memory.h"
 #include "knowledge/meanings.h"
 #include "query/sources.h"
 
@@ -31,25 +30,20 @@ public:
 
   /// Opens nothing. `sources` must outlive it.
   Checker(const Sources& sources, const Knowledge& knowledge);
+  ~Checker();
 
   /// Adds its warnings to `result`.
   void review(const Run& run, const sql::Statement& statement, ResultEncoder& result);
 
 private:
-  struct PerSource {
-    ProbeMemory probes;
-    std::atomic<Clock::time_point> bareUntil; ///< It was seen to have no profile.
-    std::atomic<Clock::duration> schemaTook;
-    std::atomic<Clock::time_point> unreadableUntil; ///< Its schema could not be read.
-  };
+  struct PerSource;
 
   bool mayReadStaleTable(const Run& run, const sql::Statement& statement);
-  std::shared_ptr<const SchemaView> schemaFor(const Run& run, const sql::Statement& statement);
   void inquire(const Run& run, const sql::Statement& statement, ResultEncoder& result);
 
   const Settings& settings_;
   Knowledge knowledge_;
-  std::map<const Source*, PerSource> perSource_;
+  std::map<const Source*, std::unique_ptr<PerSource>> perSource_;
 };
 
 } // namespace dbmcp::checks

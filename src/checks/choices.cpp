@@ -3,6 +3,7 @@
 #include "checks/keys.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace dbmcp::checks {
 namespace {
@@ -10,15 +11,27 @@ namespace {
 using sql::Language;
 
 void findBareColumns(const Expression& node, const Terms& keys, const Select& select, Terms& found) {
-  if (isAggregate(node) || std::ranges::any_of(keys, [&](const Expression* key) {
+  if (isAggregate(node) || (node.windowed && node.calls("count")) ||
+      std::ranges::any_of(keys, [&](const Expression* key) {
         return equalsIgnoringCase(key->text, node.text) || isSameColumn(*key, node);
       }))
     return;
-  if (node.relation && node.relation->select == &select)
+  if (node.kind == Kind::Star || (node.relation && node.relation->select == &select))
     found.push_back(&node);
   for (const std::vector<Expression>* parts : {&node.operands, &node.clauses})
     for (const Expression& part : *parts)
       findBareColumns(part, keys, select, found);
+}
+
+/// The first few columns of each table in a `*` that the groups do not fix.
+std::vector<std::string> looseInStar(Inquiry& inquiry, const Expression& star, const Select& select,
+                                     const Fixed& fixed) {
+  std::vector<std::string> names;
+  for (const Relation& relation : select.relations)
+    if (relation.table && !fixed.has(relation) && (star.name.empty() || relation.isCalled(star.name.back())))
+      for (const Column& column : relation.table->columns | std::views::take(3))
+        names.push_back(fmt::format("{}.{}", relation.label, inquiry.spelling(column)));
+  return names;
 }
 
 } // namespace
@@ -43,22 +56,32 @@ void ungroupedColumn(Inquiry& inquiry, const Select& select) {
     findBareColumns(*select.having, keys, select, bare);
   if (!keys.empty() && select.query->selects.size() == 1)
     for (const sql::Ordering& key : select.orderBy)
-      findBareColumns(key.expression, keys, select, bare);
+      // Any day of a month sorts the months aright.
+      if (std::ranges::none_of(keys, [&](const Expression* group) {
+            return !find(*group, [&](const Expression& e) {
+                      return isSameColumn(e, key.expression);
+                    }).empty();
+          }))
+        findBareColumns(key.expression, keys, select, bare);
   if (bare.empty())
     return;
   Fixed fixed(inquiry, select);
   fixed.fix(keys);
-  for (const Expression* column : bare) {
-    if (fixed.has(*column))
-      continue;
-    Probe probe(select, fmt::format("count(DISTINCT {}) AS choices", column->text));
+  std::vector<std::string> loose;
+  for (const Expression* column : bare)
+    if (column->kind == Kind::Star)
+      loose.append_range(looseInStar(inquiry, *column, select, fixed));
+    else if (!fixed.has(*column))
+      loose.emplace_back(column->text);
+  for (const std::string& column : loose) {
+    Probe probe(select, fmt::format("count(DISTINCT {}) AS choices", column));
     probe.grouped();
     if (select.limit && !select.offset && select.query->selects.size() == 1)
       probe.first(*select.limit);
     if (std::int64_t choices = inquiry.count(probe.within("choices", "WHERE choices > 1 LIMIT 1"))) {
-      inquiry.warn("{} is neither grouped nor aggregated, and has {} different values {}, of which an "
+      inquiry.warn("`{}` is neither grouped nor aggregated, and has {} different values {}, of which an "
                    "arbitrary one is used. Add it to GROUP BY, or aggregate it.",
-                   shown(*column), choices, keys.empty() ? "in these rows" : "within one group");
+                   shown(column), choices, keys.empty() ? "in these rows" : "within one group");
       return;
     }
   }

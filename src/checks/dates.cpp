@@ -109,6 +109,7 @@ void lastDayDropped(Inquiry& inquiry, const Select& select) {
       continue;
     std::string bound = replaceAll(end.text, spelt(*last), spelt(next));
     Probe probe(select);
+    probe.from = replaceAll(probe.from, range->text, "1 = 1");
     for (const Expression* filter : filters)
       if (!find(*filter, [&](const Expression& e) { return &e == range; }).empty())
         probe.without(*filter);

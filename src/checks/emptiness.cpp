@@ -12,10 +12,42 @@ constexpr sql::Words explanations =
 
 struct Cause {
   std::string text;
-  bool odd = false; ///< It makes even a count of 0 suspect, which is otherwise as good an answer as any.
+  bool odd = false;    ///< It makes even a count of 0 suspect, which is otherwise as good an answer as any.
+  bool honest = false; ///< The query looks for exceptions, and there are none.
 };
 
+/// What is missing, unmatched or out of order. To find nothing of that kind is an answer.
+bool seeksException(const Expression* condition) {
+  if (condition->is("or"))
+    return std::ranges::all_of(condition->operands, [](const Expression& e) { return seeksException(&e); });
+  if (condition->is("is"))
+    return !condition->negated && condition->operands.back().kind == Kind::Null;
+  if (condition->isAny("<> < >"))
+    return std::ranges::none_of(condition->operands,
+                                [](const Expression& e) { return relationsIn(e).empty(); });
+  return condition->is("not") || (condition->negated && condition->isAny("in between like ilike"));
+}
+
+/// `count(*) > 1` looks for duplicates, and `count(o.id) = 0` for what has no partner.
+bool seeksExceptionalGroup(const Expression& having) {
+  if (!having.isAny("> >= = <>") || !meant(having.operands[0]).calls("count"))
+    return false;
+  std::string_view bound = having.operands[1].text;
+  return having.is("=") ? bound == "0" : bound == (having.is(">=") ? "2" : "1");
+}
+
+/// Of a result that is blank.
+bool countsNone(const ResultEncoder& result) {
+  return result.rowCount() > 0 && !result.row(0).contains("null");
+}
+
 Cause causeOf(Inquiry& inquiry, const Select& select);
+
+Cause causeIn(Inquiry& inquiry, const sql::Query* inner) {
+  bool traceable =
+      inner && inner->selects.size() == 1 && !inner->selects[0].unusual && !inner->selects[0].correlated;
+  return traceable ? causeOf(inquiry, inner->selects[0]) : Cause();
+}
 
 /// Why a FROM clause has no rows.
 Cause causeInFrom(Inquiry& inquiry, const Select& select) {
@@ -25,11 +57,8 @@ Cause causeInFrom(Inquiry& inquiry, const Select& select) {
     probe.from = relation.text;
     if (relation.join == Relation::Join::Left || inquiry.finds(probe.text()))
       continue;
-    const sql::Query* inner = relation.definition;
-    bool traceable =
-        inner && inner->selects.size() == 1 && !inner->selects[0].unusual && !inner->selects[0].correlated;
-    Cause cause = traceable ? causeOf(inquiry, inner->selects[0]) : Cause();
-    if (cause.text.empty())
+    Cause cause = causeIn(inquiry, relation.definition);
+    if (cause.text.empty() && !cause.honest)
       cause.text = fmt::format("{} has no rows. Look for the data in another table.", shown(relation));
     return cause;
   }
@@ -65,8 +94,7 @@ std::string rangeIn(Inquiry& inquiry, const Expression& condition) {
   return range;
 }
 
-Cause causeInWhere(Inquiry& inquiry, const Select& select) {
-  const Terms filters = filtersOf(select);
+Cause causeInWhere(Inquiry& inquiry, const Select& select, const Terms& filters) {
   Probe probe(select);
   probe.conditions.clear();
   auto last = std::ranges::find_if(filters, [&](const Expression* filter) {
@@ -75,16 +103,21 @@ Cause causeInWhere(Inquiry& inquiry, const Select& select) {
   if (last == filters.end())
     return {};
   const Expression& culprit = **last;
+  if (Cause within = causeIn(inquiry, culprit.is("in") ? culprit.operands.back().query.get() : nullptr);
+      within.odd || within.honest)
+    return within;
   probe.conditions = {written(culprit)};
-  if (!inquiry.finds(probe.text()))
+  bool odd = culprit.isAny("= like") && (!culprit.operands[0].relation || !isLiteral(culprit.operands[1]));
+  // Alone, the condition may need a scan that the query did not.
+  if ((odd || !countsNone(inquiry.result())) && !inquiry.finds(probe.text()))
     return {fmt::format("no row{} meets {}.{} Check that condition.",
                         select.relations.size() > 1 ? " of the join" : "", shown(culprit),
                         rangeIn(inquiry, culprit)),
-            culprit.isAny("= like") && (!culprit.operands[0].relation || !isLiteral(culprit.operands[1]))};
+            odd};
   for (const Expression* earlier : std::span(filters.begin(), last))
     if (!earlier->operands.empty() && !culprit.operands.empty() &&
         isSameColumn(earlier->operands[0], culprit.operands[0]))
-      if (!inquiry.finds(Probe(probe).where(written(*earlier)).text()))
+      if (!inquiry.finds(Probe(probe).where(written(*earlier)).text()) && inquiry.finds(probe.text()))
         return {
             fmt::format("no row meets both {} and {}. For either, use OR; for what has a row of each kind, "
                         "use INTERSECT or two EXISTS.",
@@ -99,11 +132,17 @@ Cause causeInWhere(Inquiry& inquiry, const Select& select) {
 Cause causeOf(Inquiry& inquiry, const Select& select) {
   if (select.relations.empty())
     return {};
+  Terms filters = filtersOf(select);
+  bool seeks = std::erase_if(filters, seeksException) > 0;
   Probe probe(select);
+  probe.conditions = written(filters);
   if (!inquiry.finds(probe.text())) {
     probe.conditions.clear();
-    return inquiry.finds(probe.text()) ? causeInWhere(inquiry, select) : causeInFrom(inquiry, select);
+    return inquiry.finds(probe.text()) ? causeInWhere(inquiry, select, filters)
+                                       : causeInFrom(inquiry, select);
   }
+  if (seeks || (select.having && seeksExceptionalGroup(*select.having)))
+    return {.honest = true};
   if (select.having && !inquiry.finds(Probe(select, "count(*)").grouped().text()))
     return {fmt::format("no group meets {}. Check that condition, and the GROUP BY.", shown(*select.having))};
   return {};
@@ -138,14 +177,9 @@ void emptyResult(Inquiry& inquiry, const Select& select) {
     return;
   bool last = &select == &select.query->selects.back();
   Cause cause = select.operation == "except" ? Cause() : causeOf(inquiry, select);
-  if (!cause.text.empty() && (none || cause.odd || result.row(0).contains("null")))
+  if (!cause.text.empty() && (cause.odd || !countsNone(result)))
     inquiry.warn("{}: {}", none ? "The result is empty" : "The result is computed from no rows", cause.text);
-  else if (none && last && select.operation == "intersect")
-    inquiry.warn("The result is empty: the two sides of INTERSECT have no row in common. Check that they "
-                 "select the same thing.");
-  else if (none && last && select.operation == "except")
-    inquiry.warn("The result is empty: EXCEPT takes away every row. Check the query after it.");
-  else if (allNull && last && !select.relations.empty())
+  else if (allNull && last && !cause.honest && !select.relations.empty())
     explainNulls(inquiry, select);
 }
 

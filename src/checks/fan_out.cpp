@@ -1,4 +1,5 @@
 // A join that repeats the rows which are summed, averaged, counted or listed.
+#include "catalog/names.h"
 #include "checks/checks.h"
 #include "checks/keys.h"
 #include "checks/lookups.h"
@@ -58,7 +59,7 @@ std::optional<Repeats> repeatsOf(Inquiry& inquiry, Probe probe, const Relations&
   fixed.fix(groups);
   for (const Relation* relation : grain)
     fixed.fix(*relation);
-  if (fixed.hasAll())
+  if (fixed.discover(inquiry).hasAll())
     return std::nullopt;
 
   std::vector<std::string> keys = written(groups);
@@ -117,12 +118,40 @@ void checkValue(Inquiry& inquiry, const Expression& call, const Select& select, 
                      : "Aggregate the other table in a subquery first, or use EXISTS in place of the join.");
 }
 
+/// The one table that a count is named after, as in `count(*) AS total_orders`; or null.
+const Relation* namesakeOf(const Expression& call, const Select& select) {
+  auto item = std::ranges::find(select.items, &call, [](const sql::Item& each) { return &each.expression; });
+  if (item == select.items.end())
+    return nullptr;
+  std::vector<std::string> words = catalog::wordsOfName(item->alias);
+  std::erase_if(words, [](const std::string& word) {
+    return sql::Words("n num number of count cnt total").contains(word);
+  });
+  auto isNamed = [&](const Relation& relation) {
+    return relation.table && catalog::wordsOfName(relation.table->name()) == words;
+  };
+  return !words.empty() && std::ranges::count_if(select.relations, isNamed) == 1
+             ? &*std::ranges::find_if(select.relations, isNamed)
+             : nullptr;
+}
+
 /// `count(*)` counts the rows of whichever table is not repeated. If all are, it counts nothing real.
 void checkCount(Inquiry& inquiry, const Expression& call, const Select& select, const Terms& groups) {
+  if (const Relation* counted = call.clauses.empty() ? namesakeOf(call, select) : nullptr) {
+    if (std::optional<Repeats> repeats = repeatsOf(inquiry, Probe(select), {counted}, groups, 2))
+      inquiry.warn("The join repeats rows of {}, so {} gives {} where there are {} of them{}. Use "
+                   "count(DISTINCT ...) of its key.",
+                   shown(*counted), shown(call), repeats->joined, repeats->rows,
+                   groups.empty() ? "" : ", in one of the groups");
+    return;
+  }
   std::set<const Table*> tables;
   for (const Relation& relation : select.relations)
     if (!relation.table || relation.join == Relation::Join::Cross || !tables.insert(relation.table).second ||
         Fixed(inquiry, select).fix(groups).fix(relation).hasAll())
+      return;
+  for (const Relation& relation : select.relations)
+    if (Fixed(inquiry, select).fix(groups).fix(relation).discover(inquiry).hasAll())
       return;
   if (std::ranges::all_of(select.relations, [&](const Relation& relation) {
         return repeatsOf(inquiry, Probe(select), {&relation}, groups, 1).has_value();
@@ -171,7 +200,7 @@ void fanOut(Inquiry& inquiry, const Select& select) {
 void repeatedRows(Inquiry& inquiry, const Select& select) {
   const ResultEncoder& result = inquiry.result();
   if (!inquiry.givesResult(select) || result.rowCount() < fewestListed || select.distinct || select.limited ||
-      aggregates(select) || inquiry.hasWarned("missing_join") ||
+      aggregates(select) || inquiry.hasWarned("missing_join unrelated_join") ||
       std::ranges::contains(select.relations, Relation::Join::Cross, &Relation::join))
     return;
   std::set<std::string_view> different;

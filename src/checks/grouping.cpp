@@ -42,11 +42,16 @@ void mergedGroups(Inquiry& inquiry, const Select& select) {
   if (unique.empty() || unique[0].size() != 1)
     return;
   std::string id = fmt::format("{}.{}", relation->label, sql::spell(unique[0][0], inquiry.dialect()));
-  // Where many rows share each name, it is a category.
+  // Where many rows share each name, it is a category. The table alone is quicker to ask than the join.
+  constexpr std::string_view fewShare = "HAVING max(members) > 1 AND sum(members) * 4 < count(*) * 5";
+  if (!isLarge(*relation) &&
+      !inquiry.finds(
+          fmt::format("SELECT count(*) FROM (SELECT count(*) AS members FROM {} GROUP BY {}) AS probed {}",
+                      relation->text, join(written(keys), ", "), fewShare)))
+    return;
   Probe probe(select, fmt::format("count(DISTINCT {}) AS members", id));
   probe.grouped();
-  if (inquiry.finds(
-          probe.within("count(*)", "HAVING max(members) > 1 AND sum(members) * 4 < count(*) * 5")) &&
+  if (inquiry.finds(probe.within("count(*)", fewShare)) &&
       (!select.limit || inquiry.finds(probe.first(*select.limit).within("1", "WHERE members > 1"))))
     inquiry.warn(
         "Some different rows of {} have the same {}, and GROUP BY adds them together. Group by {} too.",

@@ -1,6 +1,7 @@
 #include "checks/inquiry.h"
 
 #include "catalog/secrecy.h"
+#include "checks/lookups.h"
 #include "drivers/collected_rows.h"
 #include "knowledge/memory/corrections.h"
 
@@ -20,7 +21,8 @@ constexpr std::size_t shortestMessage = 60;
 // A probe that will not stop must not fail the caller's call, so it gets no `abandon`.
 Inquiry::Inquiry(const Setup& setup)
     : setup_(setup), call_{.caller = setup.run.call.caller, .stop = setup.run.call.stop},
-      deadline_(Clock::now() + setup.allowance), room_(setup.settings.maxBytes / 3) {}
+      deadline_(Clock::now() + setup.allowance), trustsDoubtful_(!isBlank(setup.result)),
+      room_(setup.settings.maxBytes / 3) {}
 
 std::optional<json::value> Inquiry::firstValueOf(const Select& select, const Expression& expression) const {
   const std::vector<sql::Output>& outputs = select.query->outputs;
@@ -83,11 +85,17 @@ std::string Inquiry::quoted(const json::value& value) const {
 const Rows& Inquiry::ask(const std::string& probe) {
   if (auto known = answers_.find(probe); known != answers_.end())
     return *known->second;
+  const SourceSettings& source = setup_.run.source.settings();
   if (!version_)
-    version_ = setup_.repeatable ? ProbeMemory::versionOf(setup_.run.source.settings()) : std::nullopt;
+    version_.emplace(ProbeMemory::versionOf(source));
   const std::optional<std::int64_t> version = *version_;
-  if (std::shared_ptr<const Rows> kept = version ? setup_.memory.recall(probe, *version) : nullptr)
-    return *(answers_[probe] = std::move(kept));
+  bool lasting = setup_.repeatable && ProbeMemory::showsChanges(source);
+  if (version && (lasting || trustsDoubtful_))
+    if (std::shared_ptr<const Rows> kept = setup_.memory.recall(probe, *version, lasting)) {
+      if (!lasting)
+        doubtful_.push_back(probe);
+      return *(answers_[probe] = std::move(kept));
+    }
 
   // One slow probe leaves time for the other checks.
   Clock::duration limit = std::min(deadline_ - Clock::now(), setup_.allowance * 2 / 3);
@@ -119,8 +127,20 @@ std::int64_t Inquiry::count(const std::string& probe) {
   return rows.empty() || rows[0].empty() ? 0 : integerOf(rows[0][0]);
 }
 
+void Inquiry::conduct(std::string_view code, const std::function<void()>& check) {
+  code_ = code;
+  attempt(check);
+  if (!std::exchange(withheld_, false))
+    return;
+  trustsDoubtful_ = false;
+  for (const std::string& probe : std::exchange(doubtful_, {}))
+    answers_.erase(probe);
+  attempt(check);
+}
+
 void Inquiry::say(std::string message) {
-  if (said_.size() == mostWarnings || room_ < shortestMessage ||
+  withheld_ = !doubtful_.empty();
+  if (withheld_ || said_.size() == mostWarnings || room_ < shortestMessage ||
       std::ranges::contains(said_, std::pair(code_, message)) ||
       std::cmp_equal(std::ranges::count(said_, code_, &decltype(said_)::value_type::first), mostOfOneCode))
     return;

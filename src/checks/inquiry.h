@@ -3,6 +3,7 @@
 #pragma once
 
 #include "checks/checker.h"
+#include "checks/probe_memory.h"
 #include "checks/types.h"
 #include "knowledge/memory/corrections_file.h"
 #include "sql/syntax.h"
@@ -70,8 +71,9 @@ public:
   /// The first value of the first row as a whole number, and 0 if there is none.
   std::int64_t count(const std::string& probe);
 
-  /// The code of the warnings that follow.
-  void begin(std::string_view code) { code_ = code; }
+  /// Runs a check, whose warnings get the code. An answer that may be out of date can only keep it quiet: if
+  /// it would warn after one, it is run again on new answers.
+  void conduct(std::string_view code, const std::function<void()>& check);
   template <typename... Args>
   void warn(fmt::format_string<Args...> format, Args&&... args) {
     say(fmt::format(format, std::forward<Args>(args)...));
@@ -87,6 +89,9 @@ private:
   std::optional<std::optional<std::int64_t>> version_; ///< Looked up at the first probe.
   std::optional<Meanings> meanings_;
   std::unordered_map<std::string, std::shared_ptr<const Rows>> answers_;
+  std::vector<std::string> doubtful_; ///< The probes whose answers may be out of date.
+  bool trustsDoubtful_;
+  bool withheld_ = false; ///< A warning awaits new answers.
   std::string_view code_;
   std::vector<std::pair<std::string_view, std::string>> said_;
   std::size_t room_; ///< Bytes that warnings may still take.

@@ -54,6 +54,10 @@ std::vector<ForeignKey> referencesOf(Inquiry& inquiry, const Table& table) {
   return references;
 }
 
+bool isWholePrimaryKey(const Origin& origin) {
+  return origin.column->primaryKey && std::ranges::count_if(origin.table->columns, &Column::primaryKey) == 1;
+}
+
 Fixed::Fixed(Inquiry& inquiry, const Select& select) {
   for (const Relation& relation : select.relations)
     keys_.emplace_back(&relation, keysOf(inquiry, relation));
@@ -74,6 +78,27 @@ Fixed& Fixed::fix(const Terms& columns) {
     if (column->relation)
       columns_.emplace(column->relation, lower(column->name.back()));
   spread();
+  return *this;
+}
+
+Fixed& Fixed::discover(Inquiry& inquiry) {
+  auto isDetermined = [&](const Relation* relation) {
+    if (has(*relation) || !relation->table || relation->table->kind != "table" || isLarge(*relation))
+      return false;
+    std::vector<std::string> names;
+    for (const Column& column : relation->table->columns)
+      if (columns_.contains({relation, lower(column.name)}))
+        names.push_back(inquiry.spelling(column));
+    return !names.empty() &&
+           !inquiry.finds(fmt::format("SELECT 1 FROM {} GROUP BY {} HAVING count(*) > 1",
+                                      inquiry.spelling(*relation->table), join(names, ", ")));
+  };
+  for (bool grew = true; std::exchange(grew, false);)
+    for (const auto& [relation, keys] : keys_)
+      if (isDetermined(relation)) {
+        fix(*relation);
+        grew = true;
+      }
   return *this;
 }
 

@@ -1,5 +1,4 @@
-// What declared keys and dbt's tests settle without asking the data. They are trusted only to keep a check
-// quiet.
+// What keys settle without asking about a query's own rows. They are trusted only to keep a check quiet.
 #pragma once
 
 #include "checks/terms.h"
@@ -11,6 +10,7 @@ using Key = std::vector<std::string>;
 /// Sets of columns in which no two of its rows agree. An empty one means that it has at most one row.
 std::vector<Key> keysOf(Inquiry& inquiry, const Relation& relation);
 std::vector<ForeignKey> referencesOf(Inquiry& inquiry, const Table& table);
+bool isWholePrimaryKey(const Origin& origin);
 
 /// The columns and relations of a SELECT that have one value, or one row, once some others are fixed.
 class Fixed {
@@ -20,6 +20,9 @@ public:
 
   Fixed& fix(const Relation& relation);
   Fixed& fix(const Terms& columns);
+  /// Asks the smaller tables whether their fixed columns are keys that nobody declared. That is cheaper than
+  /// a probe of the join, and the answer serves every query that joins them so.
+  Fixed& discover(Inquiry& inquiry);
 
   bool has(const Relation& relation) const { return relations_.contains(&relation); }
   bool has(const Expression& column) const;

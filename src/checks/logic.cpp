@@ -1,6 +1,5 @@
 // Conditions that the engine reads otherwise than their author did.
 #include "checks/checks.h"
-#include "checks/keys.h"
 
 #include <algorithm>
 
@@ -73,35 +72,6 @@ void outerColumn(Inquiry& inquiry, const Select& select) {
       inquiry.warn("In the subquery of IN, {0} is a column of the outer query and not of {1}, so the row is "
                    "compared with itself. Select the matching column of {1}.",
                    shown(item), shown(inner.relations[0]));
-  }
-}
-
-void partialExclusion(Inquiry& inquiry, const Select& select) {
-  std::set<const Relation*> listed;
-  for (const sql::Item& item : select.items)
-    listed.merge(relationsIn(item.expression));
-  if (select.relations.size() < 2 || listed.size() != 1 || !select.groupBy.empty())
-    return;
-  const Relation& owner = **listed.begin();
-  for (const Expression* filter : filtersOf(select)) {
-    const Expression& test = filter->is("or") && filter->operands[1].is("is") ? filter->operands[0] : *filter;
-    const Relation* partner =
-        test.is("<>") && test.operands[1].kind == Kind::String ? test.operands[0].relation : nullptr;
-    if (!partner || Fixed(inquiry, select).fix(owner).has(*partner))
-      continue;
-    std::vector<Key> keys = keysOf(inquiry, owner);
-    if (keys.empty() || keys[0].size() != 1)
-      continue;
-    Probe probe(select);
-    probe.without(*filter).tail =
-        fmt::format(" GROUP BY {0}.{1} HAVING count(CASE WHEN {2} THEN 1 END) > 0 AND count(CASE WHEN NOT "
-                    "({2}) THEN 1 END) > 0",
-                    owner.label, sql::spell(keys[0][0], inquiry.dialect()), written(test));
-    if (inquiry.finds(probe.text()))
-      inquiry.warn(
-          "{} drops rows of {}, not of {}: one that has such a row and also another is still included. "
-          "To leave it out, use NOT EXISTS.",
-          shown(test), shown(*partner), shown(owner));
   }
 }
 

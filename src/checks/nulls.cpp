@@ -1,6 +1,7 @@
 // The ways in which a null silently changes an answer.
 #include "checks/checks.h"
 #include "checks/keys.h"
+#include "checks/lookups.h"
 
 #include <algorithm>
 #include <ranges>
@@ -24,7 +25,8 @@ bool needsRowOf(const Expression& condition, const Relation& relation) {
   auto needs = [&](const Expression& operand) { return needsRowOf(operand, relation); };
   if (condition.is("or"))
     return std::ranges::all_of(condition.operands, needs);
-  if (condition.isAny("in between"))
+  if (condition.isAny("in between") ||
+      (condition.is("not") && condition.operands[0].isAny("= like in between")))
     return needs(condition.operands[0]);
   if (condition.isAny("and = <> < <= > >= like ilike + - /") || condition.kind == Kind::Cast ||
       condition.calls("lower upper trim date year month strftime substr substring extract date_trunc"))
@@ -32,8 +34,16 @@ bool needsRowOf(const Expression& condition, const Relation& relation) {
   return condition.relation == &relation;
 }
 
-/// Whether some row that meets `others` finds no partner in the relation. Asked without looking for nulls,
-/// since ClickHouse fills an outer join with defaults.
+/// Whether the join only looks up what a column refers to. A filter on that means the rows that have it.
+bool looksUp(const Relation& relation) {
+  if (relation.on.size() != 1 || !relation.on[0].is("="))
+    return false;
+  return std::ranges::all_of(relation.on[0].operands, [&](const Expression& side) {
+    return side.origins.size() == 1 && isWholePrimaryKey(side.origins[0]) == (side.relation == &relation);
+  });
+}
+
+/// Whether some row that meets `others` finds no partner in the relation.
 bool leavesRowsAlone(Inquiry& inquiry, const Select& select, const Relation& relation, const Terms& others) {
   for (const Expression& on : relation.on)
     for (const Expression* term : conjunctsOf(on)) {
@@ -51,6 +61,9 @@ bool leavesRowsAlone(Inquiry& inquiry, const Select& select, const Relation& rel
       };
       Probe probe(select);
       probe.conditions = written(others);
+      // ClickHouse fills an outer join with defaults, and not with nulls.
+      if (inquiry.language() != Language::ClickHouse)
+        return inquiry.finds(probe.where(spelt(inner) + " IS NULL").text());
       return inquiry.finds(
           probe
               .where(fmt::format("{0} IS NULL OR {0} NOT IN (SELECT {1} FROM {2} WHERE {1} IS NOT NULL)",
@@ -89,20 +102,23 @@ void notInNull(Inquiry& inquiry, const Select& select) {
     if (std::ranges::any_of(in.operands, isNull))
       inquiry.warn("{} is true of no row, since the list has a NULL. Take it out, and add IS NOT NULL.",
                    shown(*node));
-    if (in.operands.size() != 2 || !in.operands[1].query)
+    if (in.operands.size() != 2 || !in.operands[1].query ||
+        std::ranges::contains(conditionsMet(inquiry, select), node))
       continue;
     for (const Select& inner : in.operands[1].query->selects) {
       const Expression& item = inner.items[0].expression;
       if (inner.operation == "except" || inner.query->selects.back().operation == "intersect" ||
           inner.unusual || inner.correlated || inner.limited || inner.items.size() > 1 ||
-          item.kind == Kind::Star || !mayBeNull(item, inner))
+          inner.query->outputs.size() != 1 || !mayBeNull(item, inner))
         continue;
-      if (inquiry.finds(
-              Probe(inner, written(item) + " AS listed").grouped().within("1", "WHERE listed IS NULL")))
+      std::string listed = item.kind == Kind::Star
+                               ? sql::spell(inner.query->outputs[0].name, inquiry.dialect())
+                               : written(item);
+      if (inquiry.finds(Probe(inner, listed + " AS listed").grouped().within("1", "WHERE listed IS NULL")))
         inquiry.warn(
-            "NOT IN is true of no row here, since {0} is null in some row of its subquery. Add `{1} IS "
+            "NOT IN is true of no row here, since `{0}` is null in some row of its subquery. Add `{0} IS "
             "NOT NULL` to the subquery, or use NOT EXISTS.",
-            shown(item), shown(item.text));
+            shown(listed));
     }
   }
 }
@@ -138,6 +154,9 @@ void leftJoinUndone(Inquiry& inquiry, const Select& select) {
     if (culprit == others.end())
       continue;
     const Expression& condition = **culprit;
+    if (condition.isAny("= in like ilike") && !condition.negated && looksUp(relation) &&
+        !isBlank(inquiry.result()))
+      continue;
     std::erase_if(others, [&](const Expression* term) { return relationsIn(*term).contains(&relation); });
     if (leavesRowsAlone(inquiry, select, relation, others))
       inquiry.warn(

@@ -8,15 +8,19 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t mostBytes = 4U << 20U;
-constexpr auto slowFor = 30s;
+constexpr auto freshFor = 30s;
 /// A second write within one tick of a file system's clock would leave the file's time as it was.
 constexpr auto coarsestTick = 2s;
 
 } // namespace
 
+bool ProbeMemory::showsChanges(const SourceSettings& source) {
+  return !source.path.empty() && (source.engine == "sqlite" || source.engine == "duckdb");
+}
+
 std::optional<std::int64_t> ProbeMemory::versionOf(const SourceSettings& source) {
-  if (source.path.empty() || (source.engine != "sqlite" && source.engine != "duckdb"))
-    return std::nullopt;
+  if (!showsChanges(source))
+    return 0;
   std::int64_t version = catalog::versionOf(source, 0);
   auto settled = std::chrono::system_clock::now().time_since_epoch() - coarsestTick;
   for (const char* suffix : {"", source.engine == "sqlite" ? "-wal" : ".wal"})
@@ -26,10 +30,13 @@ std::optional<std::int64_t> ProbeMemory::versionOf(const SourceSettings& source)
   return version;
 }
 
-std::shared_ptr<const Rows> ProbeMemory::recall(const std::string& probe, std::int64_t version) {
+std::shared_ptr<const Rows> ProbeMemory::recall(const std::string& probe, std::int64_t version,
+                                                bool lasting) {
   std::scoped_lock lock(mutex_);
   auto found = entries_.find(probe);
-  return found != entries_.end() && found->second.version == version ? found->second.rows : nullptr;
+  bool holds = found != entries_.end() && found->second.version == version &&
+               (lasting || Clock::now() < found->second.freshUntil);
+  return holds ? found->second.rows : nullptr;
 }
 
 void ProbeMemory::keep(const std::string& probe, std::int64_t version, std::shared_ptr<const Rows> rows) {
@@ -43,15 +50,16 @@ void ProbeMemory::keep(const std::string& probe, std::int64_t version, std::shar
 bool ProbeMemory::isTooSlow(const std::string& probe, Clock::duration limit) {
   std::scoped_lock lock(mutex_);
   auto found = entries_.find(probe);
-  return found != entries_.end() && Clock::now() < found->second.slowUntil &&
+  return found != entries_.end() && Clock::now() < found->second.freshUntil &&
          limit < 2 * found->second.exceeded;
 }
 
 void ProbeMemory::noteTooSlow(const std::string& probe, Clock::duration limit) {
-  put(probe, {.exceeded = limit, .slowUntil = Clock::now() + slowFor}, 0);
+  put(probe, {.exceeded = limit}, 0);
 }
 
 void ProbeMemory::put(const std::string& probe, Entry entry, std::size_t bytes) {
+  entry.freshUntil = Clock::now() + freshFor;
   bytes += probe.size() + 4 * sizeof(entry);
   std::scoped_lock lock(mutex_);
   if (bytes_ + bytes > mostBytes) {

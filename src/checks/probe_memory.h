@@ -1,7 +1,7 @@
-// What the probes of one source gave, for as long as that is sure to hold. Any thread may use it.
+// What the probes of one source gave, and which of them ran out of time. Any thread may use it.
 //
-// Only a database file shows when its rows change, so a server is asked every time. What is remembered of any
-// source is that a probe ran out of time, so that a large table does not cost the budget at every call.
+// Only a database file shows when its rows change. Any other answer is kept for a short while, and may be out
+// of date.
 #pragma once
 
 #include "base/alarm.h"
@@ -17,11 +17,12 @@ using Rows = std::vector<json::array>;
 
 class ProbeMemory {
 public:
-  /// It differs after any change to the source's rows. Nothing if there is no such number.
+  static bool showsChanges(const SourceSettings& source);
+  /// If the source shows its changes, this differs after each, and is nothing while that is not yet sure.
   static std::optional<std::int64_t> versionOf(const SourceSettings& source);
 
-  /// Null if it is not known at this version.
-  std::shared_ptr<const Rows> recall(const std::string& probe, std::int64_t version);
+  /// Null if it is not known at this version. An answer is `lasting` if only a new version can change it.
+  std::shared_ptr<const Rows> recall(const std::string& probe, std::int64_t version, bool lasting);
   void keep(const std::string& probe, std::int64_t version, std::shared_ptr<const Rows> rows);
 
   /// Whether it lately failed to finish in about as much time.
@@ -33,7 +34,7 @@ private:
     std::shared_ptr<const Rows> rows;
     std::int64_t version = 0;
     Clock::duration exceeded{};
-    Clock::time_point slowUntil;
+    Clock::time_point freshUntil;
   };
 
   void put(const std::string& probe, Entry entry, std::size_t bytes);

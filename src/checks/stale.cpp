@@ -68,7 +68,7 @@ void staleTable(Inquiry& inquiry, const Select& select) {
     const Table& table = *relation.table;
     std::string reason = inquiry.meanings().describe(table);
     if (!marksStale(reason, table.name()))
-      reason.clear();
+      reason = marksStale(table.comment, table.name()) ? table.comment : "";
     for (const Correction& correction : inquiry.correctionsOn(table))
       if (isItsSubject(correction, table) && correction.columns.empty() &&
           (correction.category == "dead_end_table" || marksStale(correction.text, table.name())))

@@ -1,5 +1,7 @@
 #include "checks/terms.h"
 
+#include "checks/lookups.h"
+
 #include <algorithm>
 #include <ranges>
 
@@ -14,6 +16,7 @@ constexpr sql::Words aggregateFunctions =
 constexpr std::size_t longestShown = 100;
 /// Aliases of aliases can double a text at each step.
 constexpr std::size_t longestWritten = 100'000;
+constexpr std::int64_t manyRows = 500'000;
 
 } // namespace
 
@@ -50,6 +53,16 @@ Terms conditionsOf(const Select& select) {
       terms.append_range(conjunctsOf(on));
   return terms;
 }
+
+Terms conditionsMet(const Inquiry& inquiry, const Select& select) {
+  if (!inquiry.givesResult(select) || isBlank(inquiry.result()) ||
+      (aggregates(select) && groupKeysOf(select).empty() &&
+       !std::ranges::all_of(select.items, hasAggregate, &sql::Item::expression)))
+    return {};
+  return hasOuterJoin(select) ? filtersOf(select) : conditionsOf(select);
+}
+
+bool isLarge(const Relation& relation) { return relation.table && relation.table->estimatedRows > manyRows; }
 
 std::set<const Relation*> relationsIn(const Expression& expression) {
   std::set<const Relation*> relations;

@@ -20,7 +20,11 @@ Terms conjunctsOf(const Expression& condition);
 Terms filtersOf(const Select& select);
 /// Those of the WHERE and of every join.
 Terms conditionsOf(const Select& select);
+/// Those that the result shows some row to have met.
+Terms conditionsMet(const Inquiry& inquiry, const Select& select);
 
+/// Whether a scan of it takes long enough to notice.
+bool isLarge(const Relation& relation);
 std::set<const Relation*> relationsIn(const Expression& expression);
 bool isAggregate(const Expression& expression);
 bool hasAggregate(const Expression& expression);

@@ -1,4 +1,5 @@
 // Numbers or dates that are stored as text, and then sorted, compared or added as they are.
+#include "catalog/names.h"
 #include "checks/checks.h"
 #include "checks/magnitudes.h"
 
@@ -97,10 +98,19 @@ bool standsForNothing(std::string_view text) {
          sql::Words("null none nil n/a na nan unknown missing").contains(trim(text));
 }
 
+/// Such digits measure nothing, and the alphabet's order is as good as any.
+bool isLabel(const Origin& origin) {
+  return std::ranges::any_of(catalog::wordsOfName(origin.column->name), [](const std::string& word) {
+    return sql::Words("zip zipcode postal postalcode postcode phone telephone fax sku isbn").contains(word);
+  });
+}
+
 void checkComparison(Inquiry& inquiry, const Select& select, const Expression& comparison) {
-  const Expression& subject = comparison.operands[0];
+  bool mirrored = comparison.operands.size() == 2 && isLiteral(comparison.operands[0]);
+  const Expression& subject = comparison.operands[mirrored ? 1 : 0];
   bool sqlite = inquiry.language() == Language::SQLite;
-  for (const Expression& bound : comparison.operands | std::views::drop(1)) {
+  for (const Expression& bound :
+       std::span(comparison.operands).subspan(mirrored ? 0 : 1, comparison.operands.size() - 1)) {
     if (sqlite && subject.calls("strftime substr substring date") && bound.kind == Kind::Number) {
       inquiry.warn("{} gives text, which SQLite takes for greater than any number and equal to none, so {} "
                    "does not depend on the row. Put the number in quotes, or cast the text to a number.",
@@ -122,6 +132,10 @@ void storedAsText(Inquiry& inquiry, const Select& select) {
   sql::walk(select, [&](const Expression& node) {
     if (node.isAny("< <= > >= between = <> in"))
       checkComparison(inquiry, select, node);
+    for (const Expression& key : node.clauses)
+      if (node.windowed && inquiry.mayBeText(key) && !isLabel(key.origins[0]) &&
+          lower(trim({node.text.begin(), key.text.begin()})).ends_with("order by"))
+        TextColumn(inquiry, select, key, true).checkOrder("ORDER BY", std::nullopt);
     if (node.operands.size() != 1 || !inquiry.mayBeText(node.operands[0]))
       return;
     if (node.calls("min max"))
@@ -134,7 +148,7 @@ void storedAsText(Inquiry& inquiry, const Select& select) {
     return;
   const sql::Ordering& key = select.orderBy[0];
   const Expression& column = meant(key.expression);
-  if (!inquiry.mayBeText(column))
+  if (!inquiry.mayBeText(column) || isLabel(column.origins[0]))
     return;
   // A name at the top of the result spares the probe.
   if (std::optional<json::value> first = inquiry.firstValueOf(select, column);

@@ -81,17 +81,6 @@ void addComparisons(const Expression& node, std::vector<Comparison>& found) {
   }
 }
 
-/// The conditions that each row of the result has met.
-Terms provenIn(const Inquiry& inquiry, const Select& select) {
-  if (!inquiry.givesResult(select) || isBlank(inquiry.result()) ||
-      (aggregates(select) && groupKeysOf(select).empty() &&
-       !std::ranges::all_of(select.items, hasAggregate, &sql::Item::expression)))
-    return {};
-  Terms proven = hasOuterJoin(select) ? filtersOf(select) : conditionsOf(select);
-  std::erase_if(proven, [](const Expression* term) { return term->negated || !term->isAny("= like ilike"); });
-  return proven;
-}
-
 /// A number or a date that no row has is a gap in the data, and no slip of spelling.
 bool isWorthAsking(const Inquiry& inquiry, const Comparison& comparison) {
   const Expression& value = *comparison.value;
@@ -148,7 +137,8 @@ void unknownValue(Inquiry& inquiry, const Select& select) {
   sql::walk(select, [&](const Expression& node) { addComparisons(node, comparisons); });
   std::erase_if(comparisons,
                 [&](const Comparison& comparison) { return !isWorthAsking(inquiry, comparison); });
-  const Terms proven = comparisons.empty() ? Terms() : provenIn(inquiry, select);
+  Terms proven = comparisons.empty() ? Terms() : conditionsMet(inquiry, select);
+  std::erase_if(proven, [](const Expression* term) { return term->negated || !term->isAny("= like ilike"); });
   for (const Comparison& comparison : comparisons)
     if (!std::ranges::contains(proven, comparison.whole))
       attempt([&] { check(inquiry, select, comparison); });

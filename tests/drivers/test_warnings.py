@@ -119,6 +119,37 @@ def test_each_check_faults_a_wrong_query_and_passes_its_twin(server, checked):
     assert not wrong, "\n".join(wrong)
 
 
+def test_a_server_is_not_asked_again_about_a_sound_query_but_is_before_any_warning(server, serve):
+    if server.engine != "postgresql":
+        pytest.skip("one server shows it")
+    database = server.create(
+        "keyless",
+        "CREATE TABLE towns (id int, name text); INSERT INTO towns VALUES (1, 'Ayr'), (2, 'Ely');"
+        "CREATE TABLE sales (town_id int, kind text, n int);"
+        "INSERT INTO sales VALUES (1, 'a', 5), (2, 'b', 6)",
+    )
+    client = serve(database.source, "--check-budget=240")
+    joined = "SELECT sum(n) FROM sales JOIN towns ON id = town_id WHERE n > {}"
+    for least in range(4):
+        assert "warnings" not in client.call("run_sql", sql=joined.format(least))
+    listed = "SELECT n FROM sales WHERE kind IN ('a', 'c')"
+    assert client.call("run_sql", sql=listed)["warnings"][0]["code"] == "unknown_value"
+    database.execute("INSERT INTO sales VALUES (1, 'c', 7)")
+    assert "warnings" not in client.call("run_sql", sql=listed)
+    client.close()
+    asked = [line["statement"] for line in client.audit()]
+    assert asked[1:5] == [joined.format(least) for least in range(4)]
+
+
+def test_a_comment_marks_a_table_stale_for_a_plain_lookup_too(server, serve):
+    if server.engine not in ("postgresql", "duckdb") or server.suite == "files":
+        pytest.skip("COMMENT ON is theirs")
+    script = "CREATE TABLE sums AS SELECT 1 AS n; COMMENT ON TABLE sums IS 'Deprecated: use totals.'"
+    client = serve(server.create("commented", script).source)
+    client.call("list_tables")
+    assert "use totals" in client.call("run_sql", sql="SELECT n FROM sums")["warnings"][0]["message"]
+
+
 def test_a_warning_points_to_nothing_hidden(server, checked):
     statement = "SELECT name FROM customers WHERE country = 'CANARY-1'"
     if server.engine == "mongodb":

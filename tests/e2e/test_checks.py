@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-NOT_IN = "SELECT name FROM owners WHERE id + 1 NOT IN (SELECT owner_id FROM pets)"
+NOT_IN = "SELECT name FROM owners WHERE id = 0 OR id + 1 NOT IN (SELECT owner_id FROM pets)"
 MISSPELT = "SELECT name FROM pets WHERE kind = 'Cat'"
 PATIENT = "--check-budget=240"
 
@@ -65,6 +65,16 @@ def test_no_secret_is_quoted(serve, pets):
     change(pets, "CREATE TABLE users (password TEXT); INSERT INTO users VALUES ('hunter2')")
     said = warnings(serve(pets, PATIENT), "SELECT 1 FROM users WHERE password = 'hunter'")
     assert "hunter2" not in said["unknown_value"]
+
+
+def test_digits_that_measure_nothing_may_sort_as_text(serve, pets):
+    change(
+        pets,
+        "CREATE TABLE places AS SELECT CAST(id * 5 AS TEXT) AS zip, CAST(id * 5 AS TEXT) AS size FROM pets",
+    )
+    client = serve(pets, PATIENT)
+    assert "stored_as_text" in warnings(client, "SELECT * FROM places ORDER BY size")
+    assert not warnings(client, "SELECT * FROM places ORDER BY zip")
 
 
 def test_a_value_far_down_a_large_table_is_not_called_absent(serve, pets):
