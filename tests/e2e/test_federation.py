@@ -125,12 +125,16 @@ def test_an_unknown_table_is_looked_for_in_the_other_sources(both):
     [
         ("SELECT p.id FROM home.pets p JOIN shop.owners o USING (name)", "unrelated_join", "none is"),
         (
-            "SELECT count(*) FROM home.pets JOIN shop.toys USING (id) WHERE kind = 'Cat'",
+            "SELECT count(*) FROM home.pets p JOIN shop.toys ON pet_id = p.id WHERE kind = 'Cat'",
             "unknown_value",
             "'cat'",
         ),
         ("SELECT sum(p.id) FROM home.pets p JOIN shop.toys t ON t.pet_id = p.id", "fan_out", "repeats"),
-        ("SELECT cost FROM home.pets JOIN shop.toys USING (id) WHERE cost > 9", "empty_result", "7 to 7"),
+        (
+            "SELECT cost FROM home.pets p JOIN shop.toys ON pet_id = p.id WHERE cost > 9",
+            "empty_result",
+            "7 to 7",
+        ),
         ("SELECT id FROM home.pets WHERE id NOT IN (SELECT pet_id FROM shop.toys)", "not_in_null", "pet_id"),
     ],
 )
@@ -148,7 +152,7 @@ def test_keys_that_meet_nothing_are_warned_of_without_a_probe(both):
 
 def test_a_sound_answer_has_no_warning_and_a_large_table_is_fetched_once(both):
     client = both("--check-budget", 200)
-    sql = "SELECT kind, sum(p.id) FROM home.pets p JOIN shop.sales s ON s.id = p.id GROUP BY 1"
+    sql = "SELECT sum(s.id) FROM home.pets p JOIN shop.sales s ON s.pet_id = p.id"
     assert "warnings" not in client.call("run_sql", sql=sql)
     assert [line["source"] for line in client.audit()].count("shop") == 1
     assert "warnings" not in client.call("run_sql", sql=JOIN)
