@@ -113,12 +113,6 @@ void sampleNamed(RemoteTables& tables, const sql::Statement& statement, const Sc
 Resolution::Resolution(const sql::Statement& statement, const Scope& scope) {
   if (statement.outline.tables.size() > mostTables)
     throw Error(Failure::Refused, "Refused: a query across sources may name at most {} tables.", mostTables);
-  if (std::ranges::any_of(statement.tokens, [](const sql::Token& token) {
-        return token.kind != sql::Token::Kind::String && token.kind != sql::Token::Kind::QuotedName &&
-               token.text.contains('`');
-      }))
-    throw Error(Failure::Query,
-                "A query across sources is in DuckDB's dialect, which quotes names with \" and not with `.");
   std::vector<Mention> mentions = mentionsIn(statement, scope);
   std::map<const Source*, std::shared_ptr<const SchemaView>> schemas;
   Rewriting rewriting(statement);

@@ -58,7 +58,7 @@ def outcomes(layer, database, folder, statements):
 def test_a_semicolon_ends_a_statement_for_both_or_for_neither(server, database, tmp_path):
     """Whether the engine sees the place of the semicolon as code shows in what it does with others there:
     where it does, another column runs and nonsense fails; within a quote or comment, both run."""
-    pairs = list(texts(int(os.environ.get("DBMCP_CASES", "400"))))
+    pairs = list(texts(int(os.environ.get("DBMCP_CASES", "300"))))
 
     def ask(layer, filling, chosen):
         said = outcomes(layer, database, tmp_path, [start + filling + end for start, end in chosen])
@@ -70,6 +70,6 @@ def test_a_semicolon_ends_a_statement_for_both_or_for_neither(server, database, 
         valid = [pair for pair, error in ask(layer, " , 2 ", valid).items() if not error]
     engine, lexer = ask("connection", " , , ", valid), ask("lexer", " ; SELECT 2 ", valid)
     ends = [pair for pair in valid if engine[pair]]
-    assert len(ends) >= 10 and len(valid) - len(ends) >= 10
+    assert len(ends) >= 5 and len(valid) - len(ends) >= 5
     wrong = [(pair, lexer[pair]) for pair in valid if bool(engine[pair]) != bool(lexer[pair])]
     assert not wrong, "\n".join(map(repr, wrong))

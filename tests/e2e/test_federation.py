@@ -83,7 +83,7 @@ def test_names(both):
     assert "home.owners or shop.owners" in client.error("run_sql", sql="FROM home.pets, shop.toys, owners")
     assert "Did you mean toys?" in client.error("run_sql", sql="FROM home.pets, shop.tois")
     assert "Did you mean price?" in client.error("run_sql", sql="SELECT prize FROM home.pets, shop.toys")
-    assert "not with `" in client.error("run_sql", sql="SELECT 1 FROM `home`.pets, `shop`.toys")
+    assert client.rows("SELECT count(*) > 0 FROM `home`.pets, `shop`.toys") == [[True]]
     assert "DuckDB's dialect" in client.error("run_sql", sql="SELECT nvl2(1) FROM home.pets, shop.toys")
 
 
