@@ -28,10 +28,16 @@ public:
       if (text_.size() > maxRecordBytes)
         throw input_.fault(line_, "a row is longer than 64 MiB, or a quote is never closed", "quote=none");
       // Doubling keeps the cost of starting a long record again linear.
-      for (std::size_t wanted = 2 * text_.size(); !ended_ && text_.size() <= wanted;)
+      for (std::size_t wanted = std::min(2 * text_.size(), maxRecordBytes);
+           !ended_ && text_.size() <= wanted;)
         ended_ = !stream_.appendTo(text_);
     }
     return false;
+  }
+
+  /// Whether that is why `next(record)` threw.
+  bool passedLimit(const Record& record) const {
+    return record.size() == maxColumns || (start_ == 0 && text_.size() > maxRecordBytes);
   }
 
   const std::string& encoding() const { return stream_.encoding(); }
@@ -165,7 +171,8 @@ Trial tryDelimiter(const Input& input, Bytes bytes, char delimiter) {
     }
   } catch (const Error& error) {
     // Quotes look stray under a wrong delimiter. Under the right one, the survey meets the same fault.
-    if (error.failure() != Failure::Invalid)
+    // A first row that is too long under one is so under all, and one of too many fields has shown its own.
+    if (error.failure() != Failure::Invalid || (counts.empty() && splitter.passedLimit(record)))
       throw;
   }
   for (auto [fields, count] : counts)

@@ -29,12 +29,12 @@ public:
       visit(folder, patterns.subspan(1));
     std::error_code error;
     for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+      if (isWanted(*entry, pattern))
+        consider(*entry, anyDepth ? patterns : patterns.subspan(1));
       if (++entries_ > maxEntries || found_.size() > maxFiles)
         throw Error(Failure::Unavailable,
                     "{} has more than {} files, or {} entries to look through. Narrow it.",
                     location_.string(), maxFiles, maxEntries);
-      if (isWanted(*entry, pattern))
-        consider(*entry, anyDepth ? patterns : patterns.subspan(1));
     }
     if (error && folder == root_)
       throw Error(Failure::Unavailable, "Cannot open {}: {}.", folder.string(), error.message());

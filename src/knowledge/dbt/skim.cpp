@@ -8,6 +8,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace dbmcp::dbt {
 namespace {
@@ -151,6 +152,8 @@ void skimJson(const fs::path& path, std::string_view what, std::size_t maxBytes,
   Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file)
     throw unreadable();
+  if (std::optional<FileStamp> stamp = stampOf(path); stamp && std::cmp_greater(stamp->size, maxBytes))
+    throw Error(Failure::Invalid, "{} is larger than the limit of {} bytes.", what, maxBytes);
   // Python's json module writes NaN and lone surrogates.
   json::basic_parser<Handler> parser(json::parse_options{.max_depth = maxJsonDepth,
                                                          .numbers = json::number_precision::precise,
@@ -172,8 +175,6 @@ void skimJson(const fs::path& path, std::string_view what, std::size_t maxBytes,
     if (error || used < text.size())
       throw Error(Failure::Invalid, "{}, line {}, column {}, is not valid JSON: {}.", what, position.line,
                   position.bytes - position.lineStart + 1, error ? error.message() : "text follows its end");
-    if (position.bytes > maxBytes)
-      throw Error(Failure::Invalid, "{} is larger than the limit of {} bytes.", what, maxBytes);
   }
 }
 

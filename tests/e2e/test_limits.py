@@ -1,0 +1,179 @@
+"""Input past each limit in the docs is refused soon and in 1 GiB of memory, and the server goes on.
+
+`./dev bench limits` runs this with a second for each.
+"""
+
+import json
+import os
+import resource
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+from support.workbooks import write_workbook
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits another process's memory")
+
+SECONDS = float(os.environ.get("DBMCP_REFUSAL_SECONDS", "30"))
+MIB = 1 << 20
+
+
+def capped(server):
+    resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (1024 * MIB, 1024 * MIB))
+    return server
+
+
+@contextmanager
+def soon(server):
+    began = time.monotonic()
+    yield
+    assert time.monotonic() - began < SECONDS
+    assert server.rows("SELECT 1", database="pets") == [[1]]
+
+
+def each(**cases):
+    """A case is a function, so that its input is made only when it runs."""
+    return pytest.mark.parametrize(("make", "said"), cases.values(), ids=cases)
+
+
+def sql(text, **more):
+    return "run_sql", {"sql": text} | more
+
+
+def mongo(**request):
+    return "run_mongo", {"collection": "a", "database": "docs"} | request
+
+
+def correction(**more):
+    return "save_correction", {"correction": "x", "tables": ["pets"]} | more
+
+
+def nested(depth):
+    return "[" * depth + "]" * depth
+
+
+def ctes(count):
+    return "WITH " + ",".join(f"c{n} AS (SELECT 1)" for n in range(count)) + " SELECT 1"
+
+
+def union(count):
+    return " UNION ".join(f"SELECT id FROM {'pets' if n else 'other'}.pets" for n in range(count))
+
+
+@each(
+    statement=(lambda: sql("SELECT " + "1," * MIB + "1", database="pets"), "1048576"),
+    brackets=(lambda: sql("SELECT " + "(" * 500_000 + ")" * 500_000, database="pets"), "200 deep"),
+    ctes=(lambda: sql(ctes(40_000), database="ruled"), "2000"),
+    joined_tables=(lambda: sql(union(20_000)), "100"),
+    question=(lambda: ("get_context", {"question": "a b " * 900_000}), "10000"),
+    correction=(lambda: correction(correction="x " * MIB), "1000"),
+    correction_tables=(lambda: correction(tables=[f"t{n}" for n in range(200_000)]), "20 tables"),
+    added_source=(lambda: ("write_sql", {"sql": "CREATE DATABASE a PARAMETERS {" + "a:1," * 200_000}), "16"),
+    added_name=(lambda: ("write_sql", {"sql": f"CREATE DATABASE {'a' * 64} ENGINE = sqlite"}), "63"),
+    stages=(lambda: mongo(pipeline=[{"$skip": 1}] * 50_000), "1000"),
+)
+def test_arguments(serve, configure, pets, tmp_path, make, said):
+    (other := tmp_path / "other.sqlite").write_bytes(pets.read_bytes())
+    sources = {"pets": str(pets), "other": str(other), "ruled": {"path": str(pets), "deny_tables": "owners"}}
+    tool, arguments = make()
+    if tool == "run_mongo":
+        sources["docs"] = f"mongodb://{(tmp_path / 'none.sock').as_posix().replace('/', '%2F')}/a"
+    server = capped(serve(*configure(**sources), "--allow-adding-sources"))
+    with soon(server):
+        assert said in server.error(tool, **arguments)
+
+
+@each(
+    message=(lambda: b'"' + b"x" * 64 * MIB + b'"', -32600),
+    nesting=(lambda: nested(MIB).encode(), -32700),
+    batch=(
+        lambda: json.dumps([{"jsonrpc": "2.0", "id": n, "method": "ping"} for n in range(50_000)]),
+        -32600,
+    ),
+)
+def test_messages(serve, pets, make, said):
+    server, message = capped(serve(pets, revision="2025-03-26")), make()
+    with soon(server):
+        server.send(message if isinstance(message, bytes) else message.encode())
+        assert server.receive()["error"]["code"] == said
+
+
+@each(
+    body=(lambda: ("/mcp", b"", {"Content-Length": str(1 << 40)}), 413),
+    upload=(lambda: ("/api/uploads?name=a.csv", b"", {"Content-Length": str(257 * MIB)}), 413),
+    headers=(lambda: ("/mcp", b"", {"X-Long": "x" * 33_000}), 431),
+    nesting=(lambda: ("/api/tools/run_sql", nested(MIB).encode()), 422),
+    question=(lambda: ("/api/ask", {"question": "x" * MIB}), 422),
+    history=(
+        lambda: ("/api/ask", {"question": "x", "history": [{"role": "user", "content": "x"}] * 13}),
+        422,
+    ),
+    example_question=(lambda: ("/api/examples", {"question": "x" * MIB, "sql": "SELECT 1"}), 400),
+    example_query=(lambda: ("/api/examples", {"question": "x", "sql": "SELECT 1" + " " * 4000 + ",2"}), 400),
+)
+def test_requests(serve_http, pets, make, said):
+    server, request = capped(serve_http(pets)), make()
+    with soon(server):
+        assert server.exchange("POST", *request)[0] == said
+
+
+def write(path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+def crowd(folder):
+    for number in range(10_001):
+        write(folder / f"many/{number}.csv", "")
+    return folder / "many"
+
+
+@each(
+    files=(crowd, "10000 files"),
+    columns=(lambda at: write(at / "a.csv", "a," * 100_000 + "\n1\n"), "16384"),
+    keys=(lambda at: write(at / "a.json", json.dumps([{f"k{n}": 1 for n in range(100_000)}])), "16384"),
+    row=(lambda at: write(at / "a.csv", 'a,"' + "x" * 66 * MIB), "64 MiB"),
+    json_string=(lambda at: write(at / "a.json", '[{"a": "' + "x" * 66 * MIB + '"}]'), "string"),
+    json_depth=(lambda at: write(at / "a.json", nested(MIB)), "64 deep"),
+    cell=(lambda at: write_workbook(at / "a.xlsx", {"s": [["a"], ["x" * 66 * MIB]]}), "64 MiB"),
+)
+def test_files(serve, pets, tmp_path, make, said):
+    path = make(tmp_path)
+    server = capped(serve(pets, f"big={path}"))
+    with soon(server):
+        assert said in reply_to(server, "list_tables", database="big")
+    if path.is_file():
+        path.unlink()
+
+
+def reply_to(server, tool, **arguments):
+    """A failure or a note."""
+    return str(server.request("tools/call", {"name": tool, "arguments": arguments}))
+
+
+@pytest.mark.parametrize(
+    ("path", "tool", "said"),
+    [
+        ("corrections.json", "get_corrections", f"{8 * MIB} bytes"),
+        ("profile.yaml", "describe_dataset", f"{16 * MIB} bytes"),
+        ("notes/a.md", "get_context", f"{MIB} bytes"),
+        ("manifest.json", "get_context", f"{1024 * MIB} bytes"),
+    ],
+)
+def test_what_people_wrote(serve, configure, pets, tmp_path, path, tool, said):
+    write(tmp_path / "notes/b.md", "Pets.")
+    os.truncate(write(tmp_path / path, ""), 2048 * MIB)
+    keys = {"profile.yaml": {"semantics": path}, "manifest.json": {"dbt": path}}.get(path, {})
+    server = capped(serve(*configure(pets={"path": str(pets)} | keys), "--knowledge", tmp_path / "notes"))
+    with soon(server):
+        assert said in reply_to(server, tool, **({} if tool == "describe_dataset" else {"question": "pets"}))
+
+
+def test_a_line_for_the_client(db_mcp, pets):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (1024 * MIB, 1024 * MIB))
+
+    done = db_mcp("client", "--db", pets, input="x" * 8 * MIB, preexec_fn=cap, timeout=SECONDS)
+    assert "longer than" in done.stderr
