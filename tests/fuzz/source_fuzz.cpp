@@ -1,17 +1,26 @@
-// Any SOURCE argument gives a source with a name, or fails with an Error.
+// Any SOURCE argument gives a source with a name, and any URL its endpoints, or fails with an Error. Encoding
+// loses nothing.
+#include "base/base64.h"
 #include "base/error.h"
+#include "base/secrets.h"
 #include "config/source_settings.h"
 
 #include <cstdlib>
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name for it.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  using namespace dbmcp;
   std::string_view text(data, size);
-  // The engine of a bare path is read from its file, and a fuzzer should open none.
+  if (percentDecode(percentEncode(text)) != text || fromBase64Url(toBase64Url(text)) != text)
+    std::abort();
+  std::ignore = Redactor()(text);
   try {
-    if (dbmcp::parseSource(text, "/nowhere", "sqlite").name.empty())
+    if (text.contains("://"))
+      std::ignore = parseAddress(text).endpoints();
+    // The engine of a bare path is read from its file, and a fuzzer should open none.
+    if (parseSource(text, "/nowhere", "sqlite").name.empty())
       std::abort();
-  } catch (const dbmcp::Error&) {
+  } catch (const Error&) {
     return 0;
   }
   return 0;

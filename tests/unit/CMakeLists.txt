@@ -2,6 +2,7 @@ dbmcp_program(unit-tests GTest::gtest_main
   base
   memory
   catalog
+  clickhouse_driver
   net
   query
   sqlite_driver

@@ -75,6 +75,8 @@ ValueType parseType(std::string_view text) {
   for (const auto& [families, kind] : kinds)
     if (families.contains(family))
       type.kind = kind;
+  if ((type.kind == Kind::Array && arguments.empty()) || (type.kind == Kind::Map && arguments.size() < 2))
+    return {};
   if (type.kind == Kind::Decimal)
     type.scale = parseNumber<std::uint8_t>(last).value_or(0);
   else if (type.kind == Kind::Timestamp && last.starts_with('\''))

@@ -1,0 +1,89 @@
+// Whatever a database server sends as a result or a value, each row that is finished has one value for each
+// column, or there is an Error.
+#include "base/error.h"
+#include "drivers/clickhouse/row_reader.h"
+#include "drivers/mongodb/dates.h"
+#include "drivers/postgresql/values.h"
+
+#include <cstdlib>
+
+namespace {
+
+using namespace dbmcp;
+
+class CountingSink final : public RowSink {
+public:
+  void describe(std::vector<ResultColumn> columns) override { columns_ = columns.size(); }
+  bool beginRow() override {
+    values_ = depth_ = 0;
+    return true;
+  }
+  void endRow() override {
+    if (depth_ != 0 || values_ != columns_)
+      std::abort();
+  }
+  void null() override { count(); }
+  void boolean(bool) override { count(); }
+  void integer(std::int64_t) override { count(); }
+  void real(float) override { count(); }
+  void real(double) override { count(); }
+  void exact(std::string_view) override { count(); }
+  void text(std::string_view) override { count(); }
+  void binary(std::string_view) override { count(); }
+  void beginArray() override { open(); }
+  void endArray() override { --depth_; }
+  void beginObject() override { open(); }
+  void key(std::string_view) override {}
+  void endObject() override { --depth_; }
+
+private:
+  void count() { values_ += depth_ == 0 ? 1 : 0; }
+  void open() {
+    count();
+    ++depth_;
+  }
+
+  std::size_t columns_ = 0;
+  std::size_t values_ = 0;
+  std::size_t depth_ = 0;
+};
+
+void asClickhouse(std::string_view text) {
+  CountingSink sink;
+  clickhouse::RowReader reader(sink);
+  reader.expectUnmarkedExceptions();
+  try {
+    reader.feed(text.substr(0, text.size() / 2));
+    reader.feed(text.substr(text.size() / 2));
+    reader.finish();
+  } catch (const Error&) {
+    return;
+  }
+}
+
+void asPostgresql(std::string_view text) {
+  using enum postgresql::Type::Form;
+  constexpr Oid integers = 1007;
+  constexpr Oid jsonb = 3802;
+  static const postgresql::Types types;
+  CountingSink sink;
+  sink.describe({{}});
+  for (auto form : {Boolean, Integer, Double, Time, Binary, Json, Hstore, Array, Row}) {
+    sink.beginRow();
+    putValue(sink, text, {.form = form, .inner = jsonb, .fields = {{"a", integers}, {"b", jsonb}}}, types);
+    sink.endRow();
+  }
+}
+
+} // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name for it.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  std::string_view text(data, size);
+  asClickhouse(text);
+  asPostgresql(text);
+  if (std::optional<std::int64_t> date = mongodb::parseIsoDate(text))
+    if (mongodb::parseIsoDate(mongodb::isoDate(*date)).value_or(*date) != *date)
+      std::abort();
+  return 0;
+}
