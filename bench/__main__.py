@@ -1,12 +1,14 @@
 """The command line of ./dev bench."""
 
 import argparse
+import os
+import subprocess
 import sys
 from pathlib import Path
 
 from servers.server import NotInstalled
 
-from bench import checks, corpus, crowd, federation, files, page, recall, replicas, tokens
+from bench import checks, corpus, crowd, federation, files, page, recall, replicas, soak, tokens
 from bench.engines import ENGINES, workbench
 from bench.race import race
 from bench.scenarios import SCENARIOS, Effort
@@ -94,6 +96,20 @@ def upset_replicas(arguments: list[str]) -> bool:
     return replicas.report(options.parse_args(arguments).seconds)
 
 
+def soak_server(arguments: list[str]) -> bool:
+    options = argparse.ArgumentParser("./dev bench soak", description=soak.__doc__)
+    options.add_argument("--calls", type=int, default=1_000_000, help="default: 1000000")
+    return soak.report(options.parse_args(arguments).calls)
+
+
+def time_refusals(arguments: list[str]) -> bool:
+    argparse.ArgumentParser(
+        "./dev bench limits", description="Checks that input past each limit is refused within a second."
+    ).parse_args(arguments)
+    command = [sys.executable, "-m", "pytest", "tests/e2e/test_limits.py"]
+    return subprocess.run(command, env=os.environ | {"DBMCP_REFUSAL_SECONDS": "1"}).returncode == 0
+
+
 def check_federation(arguments: list[str]) -> bool:
     options = argparse.ArgumentParser(
         "./dev bench chinook",
@@ -150,6 +166,8 @@ if __name__ == "__main__":
         "tokens": time_tokens,
         "crowd": time_crowd,
         "replicas": upset_replicas,
+        "soak": soak_server,
+        "limits": time_refusals,
         "joins": time_federation,
         "chinook": check_federation,
     }

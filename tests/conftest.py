@@ -9,6 +9,18 @@ from support.model_server import ModelServer
 from support.terminal import Terminal
 
 
+@pytest.fixture(autouse=True)
+def no_races():
+    """Fails the test if a program that was built with ThreadSanitizer reported anything."""
+    yield
+    reports = list(harness.RACE_REPORTS.parent.glob(f"{harness.RACE_REPORTS.name}.*"))
+    text = "".join(path.read_text() for path in reports)
+    for path in reports:
+        path.unlink()
+    if reports:
+        pytest.fail(text, pytrace=False)
+
+
 def starter(kind, folder):
     started = []
 

@@ -14,10 +14,11 @@ from pathlib import Path
 
 from servers.server import ROOT, TOOLS, wait_until
 
-BIN = ROOT / "build/release/bin"
+BIN = ROOT / "build" / os.environ.get("DBMCP_BUILD", "release") / "bin"
 PROGRAM = BIN / "db-mcp"
 TOKEN = "token-for-tests"
 PATIENCE = 60
+RACE_REPORTS = BIN.parent / "races"
 
 
 class ToolError(Exception):
@@ -33,6 +34,7 @@ def clean_environment(folder, **variables):
         "MCP_STATE_DIR": str(Path(folder) / "state"),
         "DBMCP_TOOLS": str(TOOLS),
         "MCP_CHDB_LIBRARY": str(TOOLS / "chdb/libchdb.so"),
+        "TSAN_OPTIONS": f"suppressions={ROOT}/tests/threads.supp log_path={RACE_REPORTS}",
     } | {name: str(value) for name, value in variables.items()}
 
 
