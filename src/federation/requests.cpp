@@ -70,7 +70,11 @@ bool isComparable(std::string_view value, const Filter& filter, const RemoteColu
   switch (type.kind) {
   case Kind::Boolean:
     return value == "true" || value == "false";
-  case Kind::Decimal: // SQLite reads the number as a double, which tells only so many digits apart.
+  case Kind::Decimal:
+    // In a list, older ClickHouse takes only the column's own width of decimal.
+    if (language == Language::ClickHouse && filter.values.size() > 1)
+      return false;
+    // SQLite reads the number as a double, which tells only so many digits apart.
     return parseDecimal(value) && !value.contains('e') && !value.contains('E') &&
            value.size() <= (language == Language::SQLite ? 15U : 30U);
   case Kind::Double:

@@ -10,9 +10,10 @@ import os
 import random
 import subprocess
 
+import pytest
 from support import harness
 
-LEFT_OUT = ["mongodb", "files"]
+pytestmark = pytest.mark.left_out("mongodb", "files")
 
 # fmt: off
 WRAPPERS = [

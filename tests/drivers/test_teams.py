@@ -30,10 +30,9 @@ def test_roles_have_one_source_side_by_side_and_across_a_reload(server, database
         assert [read_pets(member, server) for member in (narrow, wide, Member(running))] == [3, 3, 3]
 
 
+@pytest.mark.left_out("chdb", "duckdb", "files", "sqlite")
 def test_a_server_is_added_by_its_parameters(server, database, tmp_path):
     url = urlsplit(database.source)
-    if not url.port:
-        pytest.skip("it has no server")
     parameters = {"host": url.hostname, "port": url.port, "password": unquote(url.password or "")}
     parameters["username" if server.engine == "mongodb" else "user"] = url.username
     keys = ["catalog", "schema"] if server.engine == "trino" else ["database"]
