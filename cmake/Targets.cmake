@@ -17,6 +17,12 @@ get_target_property(headers precompiled PRECOMPILE_HEADERS)
 file(CONFIGURE OUTPUT CMakeFiles/precompiled.dir/cmake_pch.hxx.gch.sum
   CONTENT "${Boost_VERSION} ${fmt_VERSION} ${headers}")
 
+function(dbmcp_precompile name)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_precompile_headers(${name} REUSE_FROM precompiled)
+  endif()
+endfunction()
+
 # Makes each SQL, Markdown, YAML and JSON file of the folder a constant in "embedded/NAME.h":
 # columns.sql becomes dbmcp::embedded::NAME::columns_sql. Further arguments are patterns of more such files.
 function(dbmcp_embed name)
@@ -41,7 +47,7 @@ function(dbmcp_library name)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${DBMCP_GENERATED})
   target_link_libraries(${name} PUBLIC ${ARGN})
-  target_precompile_headers(${name} REUSE_FROM precompiled)
+  dbmcp_precompile(${name})
   dbmcp_embed(${name})
 endfunction()
 
@@ -50,5 +56,5 @@ function(dbmcp_program name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE ${ARGN})
-  target_precompile_headers(${name} REUSE_FROM precompiled)
+  dbmcp_precompile(${name})
 endfunction()

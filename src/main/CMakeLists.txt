@@ -1,5 +1,5 @@
 add_library(engines STATIC engines.cpp)
-target_precompile_headers(engines REUSE_FROM precompiled)
+dbmcp_precompile(engines)
 target_link_libraries(engines PUBLIC
   demo
   mysql_driver
@@ -15,11 +15,11 @@ target_link_libraries(engines PUBLIC
 
 add_executable(db-mcp main.cpp command_line.cpp completions.cpp reference.cpp)
 dbmcp_embed(main *.bash *.zsh)
-target_precompile_headers(db-mcp REUSE_FROM precompiled)
+dbmcp_precompile(db-mcp)
 target_link_libraries(db-mcp PRIVATE client demo engines eval import server setup CLI11::CLI11)
 
 add_library(library SHARED library.cpp)
-target_precompile_headers(library REUSE_FROM precompiled)
+dbmcp_precompile(library)
 target_include_directories(library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(library PRIVATE client engines)

@@ -6,7 +6,7 @@ function(dbmcp_fuzzer name library)
   target_include_directories(${name}_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_fuzz PRIVATE ${library})
   target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
-  target_precompile_headers(${name}_fuzz REUSE_FROM precompiled)
+  dbmcp_precompile(${name}_fuzz)
 endfunction()
 
 dbmcp_fuzzer(files files_driver)
