@@ -1,5 +1,7 @@
 """The command line of ./dev bench. Each command exits with 1 on any miss."""
 
+import os
+import subprocess
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable
@@ -32,6 +34,11 @@ def time_servers(chosen: Namespace) -> bool:
 def check_corpus(chosen: Namespace) -> bool:
     wanted = [check for check in corpus.CHECKS if check.engine in chosen.engine and check.key in chosen.only]
     return corpus.report(chosen.data, wanted)
+
+
+def time_refusals(_: Namespace) -> bool:
+    command = [sys.executable, "-m", "pytest", "tests/e2e/test_limits.py"]
+    return subprocess.run(command, env=os.environ | {"DBMCP_REFUSAL_SECONDS": "1"}).returncode == 0
 
 
 def existing(name: str, folder: str) -> Path:
@@ -118,6 +125,7 @@ def parser() -> ArgumentParser:
     )
     takes_number(options, "--calls", 1_000_000)
 
+    command("limits", "how soon input past each limit is refused", time_refusals)
     command("crowd", "what idle connections cost", lambda _: crowd.report(Effort(rounds=25, seconds=0.3)))
     command("page", "the page's start and its scrolling", lambda _: page.report())
     return top
