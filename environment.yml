@@ -14,8 +14,9 @@ dependencies:
   - pip
   - cli11=2.7
   - fmt=12.2
-  - freexl=2.0
+  - expat=2.8
   - gtest=1.18
+  - icu=78
   - jwt-cpp=0.7
   - libboost-devel=1.91
   - libcurl=8
@@ -25,6 +26,8 @@ dependencies:
   - libpq=18
   - libsqlite=3.54
   - mariadb-connector-c=3.4
+  - minizip=4
   - openssl=3
   - tomlplusplus=3.3
   - yaml-cpp=0.8
+  - zlib=1.3
