@@ -25,7 +25,7 @@ interface Props {
 function PanelView(props: { spec: Spec; figure: Figure; panel: Panel; palette: PaletteName }) {
   const { spec, figure, panel, palette } = props;
   const measured =
-    spec.facet !== "values" && spec.values.length === 1 ? spec.values.map(({ name }) => name) : [];
+    spec.facet !== "values" && spec.values.length === 1 ? spec.values.map(({ label }) => label) : [];
   const canvas = useRef<HTMLDivElement>(null);
   const size = useSize(canvas);
   useLayoutEffect(() => {
@@ -40,8 +40,8 @@ function PanelView(props: { spec: Spec; figure: Figure; panel: Panel; palette: P
 }
 
 function description({ type, values, x, split }: Spec): string {
-  const by = [isDistribution(type) ? null : x, split].flatMap((column) => column?.name ?? []).join(" and ");
-  return `${chartTypes[type]} chart of ${values.map(({ name }) => name).join(", ")}${by && ` by ${by}`}`;
+  const by = [isDistribution(type) ? null : x, split].flatMap((column) => column?.label ?? []).join(" and ");
+  return `${chartTypes[type]} chart of ${values.map(({ label }) => label).join(", ")}${by && ` by ${by}`}`;
 }
 
 export function Chart({ columns, rows, spec, onChange, onSave }: Props) {

@@ -13,7 +13,7 @@ interface Props {
 
 export function Options({ columns, spec, onChange }: Props) {
   const change = (part: Partial<Spec>) => onChange({ ...spec, ...part });
-  const named = columns.map(({ index, name }): [number, string] => [index, name]);
+  const named = columns.map(({ index, label }): [number, string] => [index, label]);
   const none: [number, string] = [-1, "None"];
   const eachValue = -2;
 
@@ -42,7 +42,7 @@ export function Options({ columns, spec, onChange }: Props) {
                   checked={spec.values.includes(column)}
                   onChange={() => toggle(column)}
                 />
-                {column.name}
+                {column.label}
               </label>
             ))}
         </div>

@@ -121,3 +121,11 @@ test("an outline keeps the spikes, the gaps and both ends", () => {
   assert.ok(kept.length < 110);
   for (const x of [0, 4321, 7001, 9999]) assert.ok(kept.includes(x), `${x}`);
 });
+
+test("columns of one name are drawn apart, and never added up", () => {
+  for (const scale of [1, 100]) {
+    const rows = range(2).map((i) => [`n${i}`, i + 1, (i + 3) * scale]);
+    const { series, panels, notes } = arrange(chartOf("name sum sum", rows).spec, rows);
+    assert.deepEqual([series, panels.length, notes], [["sum", "sum (2)"], scale === 1 ? 1 : 2, []]);
+  }
+});

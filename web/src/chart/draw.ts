@@ -123,7 +123,7 @@ export function drawPanel(
 ): Element {
   const sideways = isSideways(spec);
   const scene = { spec, figure, points: panel.points, range: rangeOf(spec, figure, panel), sideways };
-  const valueName = spec.values.length === 1 && !spec.facet ? (spec.values[0]?.name ?? null) : null;
+  const valueName = spec.values.length === 1 && !spec.facet ? (spec.values[0]?.label ?? null) : null;
   const sideLabels = sideways ? figure.categories : spec.type === "heatmap" ? figure.series : null;
   const marginLeft = sideLabels
     ? Math.min(longest(sideLabels), sideLabelLength(width)) * characterWidth + 18
@@ -140,7 +140,7 @@ export function drawPanel(
     y = { ...positionScale(scene, width), label: null };
   } else {
     const isPlain = spec.x?.kind === "date" && !figure.categories;
-    x = { ...positionScale(scene, width - marginLeft), label: isPlain ? null : (spec.x?.name ?? null) };
+    x = { ...positionScale(scene, width - marginLeft), label: isPlain ? null : (spec.x?.label ?? null) };
     y = { ...valueScale(scene, height / 50), label: valueName };
   }
   if (spec.type === "heatmap") {

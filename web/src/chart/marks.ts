@@ -27,7 +27,7 @@ const lines = (...parts: string[]) => parts.filter((part) => part).join("\n");
 const caption =
   ({ spec }: Scene) =>
   (point: Point) =>
-    lines(`${spec.x?.name ?? "row"}: ${point.xText}`, `${point.series}: ${point.yText}`);
+    lines(`${spec.x?.label ?? "row"}: ${point.xText}`, `${point.series}: ${point.yText}`);
 const bySeries = (points: Point[]) => [...Map.groupBy(points, (point) => point.series)];
 
 /** Statistics are taken where they are drawn: on a log scale, of the logarithms. */

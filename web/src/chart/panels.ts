@@ -48,13 +48,13 @@ export function arrange(spec: Spec, rows: Row[]): Figure {
 
   const pooled = type === "box" || type === "violin";
   let points = rows.flatMap((row, number) =>
-    values.map(({ index, name }) => ({
+    values.map(({ index, label }) => ({
       x: x ? magnitude(row[x.index], x.kind) : number + 1,
       y: magnitude(row[index], "number"),
-      series: [split && cellText(row[split.index]), namesValues && name].filter((part) => part).join(" · "),
+      series: [split && cellText(row[split.index]), namesValues && label].filter((part) => part).join(" · "),
       xText: x ? cellText(row[x.index]) : pooled ? "" : String(number + 1),
       yText: cellText(row[index]),
-      panel: facet === "values" ? name : facet ? cellText(row[facet.index]) : "",
+      panel: facet === "values" ? label : facet ? cellText(row[facet.index]) : "",
     })),
   );
 

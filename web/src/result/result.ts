@@ -22,6 +22,8 @@ export type Kind = "number" | "date" | "time" | "text";
 export interface Column {
   index: number;
   name: string;
+  /** The name, made unlike that of any other column. */
+  label: string;
   dtype: string;
   kind: Kind;
 }
@@ -61,9 +63,13 @@ function kindOf(rows: Row[], index: number, dtype: string): Kind {
 }
 
 export function describeColumns(result: Result): Column[] {
+  const taken = new Set<string>();
   return result.columns.map((name, index) => {
+    let label = name;
+    for (let count = 2; taken.has(label); count++) label = `${name} (${count})`;
+    taken.add(label);
     const dtype = result.dtypes[index] ?? "";
-    return { index, name, dtype, kind: kindOf(result.rows, index, dtype) };
+    return { index, name, label, dtype, kind: kindOf(result.rows, index, dtype) };
   });
 }
 
