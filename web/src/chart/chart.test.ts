@@ -129,3 +129,18 @@ test("columns of one name are drawn apart, and never added up", () => {
     assert.deepEqual([series, panels.length, notes], [["sum", "sum (2)"], scale === 1 ? 1 : 2, []]);
   }
 });
+
+test("a bar of several rows tells their sum to the last digit", () => {
+  const cases: [Row, string][] = [
+    [[1234567890123, 1], "1234567890124"],
+    [[1, "9007199254740993"], "9007199254740994"],
+    [[0.1, 0.2], "0.3"],
+    [["-1.05", 1], "-0.05"],
+    [[1e-7, 2e-7], "3e-7"],
+  ];
+  for (const [terms, sum] of cases) {
+    const rows = terms.map((term) => ["a", term]);
+    const { panels } = arrange({ ...chartOf("name n", rows).spec, type: "bar" }, rows);
+    assert.equal(panels[0]?.points[0]?.yText, `${sum} (2 rows)`);
+  }
+});

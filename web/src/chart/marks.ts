@@ -124,7 +124,8 @@ function histogram(scene: Scene): Plot.Markish[] {
       const y1 = heights.get(start) ?? 0;
       heights.set(start, y1 + count);
       const [x1, x2] = [from(start), from(end)];
-      const title = lines(`${brief(x1)} to under ${brief(x2)}`, `${series}: ${counted(count, "row")}`);
+      const edge = scene.spec.log ? brief : rounded;
+      const title = lines(`${edge(x1)} to under ${edge(x2)}`, `${series}: ${counted(count, "row")}`);
       return { series, title, x1, x2, y1, y2: y1 + count };
     }),
   );

@@ -1,4 +1,5 @@
 // Turns rows into the points of each panel, and says what had to be left out.
+import { sumOfDecimals } from "../result/decimal.ts";
 import { cellText, magnitude, type Row } from "../result/result.ts";
 import { counted } from "../ui/format.ts";
 import type { ChartType, Spec } from "./infer.ts";
@@ -101,11 +102,15 @@ export function slots(points: Point[]): [Point, ...Point[]][] {
   return [...Map.groupBy(points, ({ x, series }) => `${x} ${series}`).values()] as [Point, ...Point[]][];
 }
 
-export const rounded = (value: number) => String(Number(value.toPrecision(12)));
+/** Without the last digits of a double, which arithmetic leaves as noise. */
+export const rounded = (value: number) =>
+  cellText(Number(value.toPrecision(Number.isInteger(value) ? 17 : 14)));
 
 function summed(points: Point[]): Point[] {
   return slots(points).map(([first, ...rest]) => {
+    if (rest.length === 0) return first;
     const y = rest.reduce((sum, point) => sum + point.y, first.y);
-    return rest.length === 0 ? first : { ...first, y, yText: `${rounded(y)} (${rest.length + 1} rows)` };
+    const sum = sumOfDecimals([first, ...rest].map(({ yText }) => yText)) ?? rounded(y);
+    return { ...first, y, yText: `${sum} (${rest.length + 1} rows)` };
   });
 }

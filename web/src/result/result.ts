@@ -36,6 +36,8 @@ const isoTime = /^\d\d:\d\d(:\d\d(\.\d+)?)?$/;
 
 export function cellText(cell: Cell | undefined): string {
   if (cell === null || cell === undefined) return "NULL";
+  // Written out, a large float would end in zeros that pass for its digits.
+  if (typeof cell === "number" && Math.abs(cell) > Number.MAX_SAFE_INTEGER) return cell.toExponential();
   return typeof cell === "object" ? JSON.stringify(cell) : String(cell);
 }
 

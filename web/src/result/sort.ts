@@ -1,4 +1,5 @@
 // Orders rows by a column's type, exactly.
+import { compareDecimals } from "./decimal.ts";
 import { type Column, cellText, magnitude, type Row } from "./result.ts";
 
 export interface Sort {
@@ -8,14 +9,6 @@ export interface Sort {
 
 const collator = new Intl.Collator(undefined, { numeric: true });
 const order = <T>(a: T, b: T) => (a < b ? -1 : a > b ? 1 : 0);
-
-function compareDecimals(a: string, b: string): number {
-  const [x, y] = [a, b].map((text) => /^(-?\d+)(?:\.(\d+))?$/.exec(text));
-  if (!x || !y) return 0;
-  const scale = Math.max(x[2]?.length ?? 0, y[2]?.length ?? 0);
-  const scaled = ([, whole, fraction = ""]: RegExpExecArray) => BigInt(whole + fraction.padEnd(scale, "0"));
-  return order(scaled(x), scaled(y));
-}
 
 /** Stable, with NULL last in both directions and NaN above every number. */
 export function sortRows(rows: Row[], { column: { index, kind }, descending }: Sort): Row[] {
