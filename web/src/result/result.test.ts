@@ -61,6 +61,24 @@ test("timestamps are sorted by their instant, to the last digit", () => {
   assert.deepEqual(sorted("TIMESTAMPTZ", ascending.toReversed()), ascending);
 });
 
+test("intervals are sorted by their length, and numbers among text by their value", () => {
+  const spans = [
+    "-2 days",
+    "-1 days +02:00:00",
+    "-00:00:01",
+    "00:00:00.25",
+    "00:00:00.5",
+    "3 days",
+    "100:00:00",
+    "2 mons",
+    "3 months",
+    "1 year",
+  ];
+  assert.deepEqual(sorted("INTERVAL", spans.toReversed()), spans);
+  const mixed = [-10, -5, 1.25, 1.5, "", "n/a"];
+  assert.deepEqual(sorted("REAL", mixed.toReversed()), mixed);
+});
+
 test("text is sorted as people would", () => {
   assert.deepEqual(sorted("TEXT", ["b10", "Zoe", "b9", "Émile"]), ["b9", "b10", "Émile", "Zoe"]);
 });
