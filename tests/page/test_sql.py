@@ -155,3 +155,19 @@ def test_a_dropped_or_chosen_file_becomes_a_source(tab, tmp_path):
     tab.button("Close").click()
     tab.button("Remove q3_sales").click()
     expect(tab.button("Preview q3_sales")).to_be_hidden()
+
+
+def test_a_result_that_was_kept_in_part_does_not_pass_for_the_whole(tab):
+    tab.run("SELECT shipping_cents FROM orders, (SELECT 1 UNION SELECT 2)")
+    expect(tab.turn.locator(".stamps")).to_contain_text("15,430 rows")
+    tab.page.reload()
+    expect(tab.turn.locator(".stamps")).to_contain_text(" of 15,430 rowsTruncated")
+    expect(tab.page.locator(".figure")).to_contain_text("rows of a truncated result")
+
+    tab.run("SELECT repeat('x', 30000) AS wide", source="yield_curves")
+    expect(tab.turn.locator(".stamps")).to_contain_text("1 row")
+    tab.page.reload()
+    expect(tab.turn.locator(".stamps")).to_contain_text("0 of 1 row")
+    expect(tab.page.get_by_text("The rows were left out here.")).to_be_visible()
+    tab.button("Load the rest").click()
+    expect(tab.cells(1)).to_have_count(1)

@@ -3,6 +3,7 @@ import { preferences } from "../preferences.ts";
 import type { Column, Row } from "../result/result.ts";
 import { Button } from "../ui/Button.tsx";
 import { copyImage } from "../ui/clipboard.ts";
+import { counted } from "../ui/format.ts";
 import { optionsOf, Select } from "../ui/Select.tsx";
 import { toastFailure } from "../ui/Toast.tsx";
 import { useSize } from "../ui/useSize.ts";
@@ -17,6 +18,7 @@ import "./chart.css";
 interface Props {
   columns: Column[];
   rows: Row[];
+  truncated: boolean;
   spec: Spec;
   onChange: (spec: Spec) => void;
   onSave?: (png: Blob) => void;
@@ -44,12 +46,14 @@ function description({ type, values, x, split }: Spec): string {
   return `${chartTypes[type]} chart of ${values.map(({ label }) => label).join(", ")}${by && ` by ${by}`}`;
 }
 
-export function Chart({ columns, rows, spec, onChange, onSave }: Props) {
+export function Chart({ columns, rows, truncated, spec, onChange, onSave }: Props) {
   const { palette, legend: legendPlace } = preferences.value;
   const figure = useMemo(() => arrange(spec, rows), [spec, rows]);
   const legend = useMemo(() => legendOf(spec, figure, palette), [spec, figure, palette]);
   const element = useRef<HTMLDivElement>(null);
   const picture = () => toPng(element.current as HTMLElement);
+  // Inside the figure, so that a picture of it says so too.
+  const partial = truncated ? [`Only the first ${counted(rows.length, "row")} of a truncated result.`] : [];
   const isEmpty = !figure.panels.some(({ points }) => points.some(({ y }) => Number.isFinite(y)));
 
   return (
@@ -103,7 +107,7 @@ export function Chart({ columns, rows, spec, onChange, onSave }: Props) {
               </div>
             </div>
           )}
-          {figure.notes.map((note) => (
+          {[...partial, ...figure.notes].map((note) => (
             <small key={note} class="caption">
               {note}
             </small>

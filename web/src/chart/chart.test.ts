@@ -144,3 +144,16 @@ test("a bar of several rows tells their sum to the last digit", () => {
     assert.equal(panels[0]?.points[0]?.yText, `${sum} (2 rows)`);
   }
 });
+
+test("a line says which rows have no place on it", () => {
+  const rows = [
+    [day(0), 1],
+    [day(1), "Infinity"],
+    [day(2), 3],
+    [null, 99],
+  ];
+  assert.deepEqual(arrange(chartOf("day n", rows).spec, rows).notes, [
+    "It leaves out 1 infinite value.",
+    "It leaves out 1 row with no day.",
+  ]);
+});

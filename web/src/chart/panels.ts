@@ -61,6 +61,8 @@ export function arrange(spec: Spec, rows: Row[]): Figure {
 
   const unloggable = spec.log ? points.filter(({ y }) => y <= 0).length : 0;
   if (unloggable) notes.push(`A log scale leaves out ${counted(unloggable, "value")} of zero or less.`);
+  const infinite = points.filter(({ y }) => Math.abs(y) === Infinity).length;
+  if (infinite) notes.push(`It leaves out ${counted(infinite, "infinite value")}.`);
   for (const point of points)
     if (!Number.isFinite(point.y) || (spec.log && point.y <= 0)) point.y = Number.NaN;
   if (type !== "line" && type !== "area") points = points.filter(({ y }) => !Number.isNaN(y));
@@ -73,6 +75,9 @@ export function arrange(spec: Spec, rows: Row[]): Figure {
     categories = firstOf([...new Set(inOrder.map(({ xText }) => xText))], limit, "categories");
     const places = new Map(categories.map((name, place) => [name, place]));
     for (const point of points) point.x = places.get(point.xText) ?? Number.NaN;
+  } else if (x) {
+    const unplaced = rows.filter((row) => !Number.isFinite(magnitude(row[x.index], x.kind))).length;
+    if (unplaced) notes.push(`It leaves out ${counted(unplaced, "row")} with no ${x.label}.`);
   }
   points = points.filter((point) => Number.isFinite(point.x));
 

@@ -54,6 +54,7 @@ test("a stored turn says when it has lost rows, and is never still at work", () 
     ...evidence.result,
     rows: [[10], [20]],
     truncated: true,
+    total: 3,
   });
   assert.equal(shelved(newTurn("?", {}), 9).status, "stopped");
 });

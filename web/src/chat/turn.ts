@@ -157,6 +157,7 @@ export function shelved(turn: Turn, maxCharacters: number): Turn {
     return used > maxCharacters;
   });
   if (end < 0) return turn;
-  const part = { ...result, rows: result.rows.slice(0, end), truncated: true };
+  const total = result.truncated ? result.total : result.rows.length;
+  const part = { ...result, rows: result.rows.slice(0, end), truncated: true, total };
   return { ...turn, evidence: { ...turn.evidence, result: part } };
 }

@@ -38,10 +38,22 @@ export function ResultView({ result, actions, footer, onSave }: Props) {
   const table = (
     <div class="table-pane">
       <Table columns={columns} rows={rows} sort={sort} onSort={setSort} />
+      {rows.length === 0 && (
+        <p class="no-rows">
+          {result.truncated ? "The rows were left out here." : "The query found no rows."}
+        </p>
+      )}
     </div>
   );
   const chart = spec ? (
-    <Chart columns={columns} rows={rows} spec={spec} onChange={setSpec} onSave={onSave} />
+    <Chart
+      columns={columns}
+      rows={rows}
+      truncated={result.truncated}
+      spec={spec}
+      onChange={setSpec}
+      onSave={onSave}
+    />
   ) : (
     <p class="placeholder">A chart needs a column of numbers.</p>
   );

@@ -13,7 +13,10 @@ export function Stamps({
 }) {
   return (
     <span class="stamps">
-      <span>{counted(result.rows.length, "row")}</span>
+      <span>
+        {result.total !== undefined && `${result.rows.length.toLocaleString("en")} of `}
+        {counted(result.total ?? result.rows.length, "row")}
+      </span>
       {result.truncated && (
         <span class="badge warning" title="Rows, or parts of values, are missing here">
           Truncated

@@ -214,7 +214,6 @@ export function Table({ columns, rows, sort, onSort }: Props) {
           })}
         </div>
       </div>
-      {rows.length === 0 && <p class="no-rows">The query found no rows.</p>}
       {opened && (
         <CellDialog
           name={columns[opened.column]?.name ?? ""}

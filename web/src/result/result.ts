@@ -13,6 +13,8 @@ export interface Result {
   dtypes: string[];
   rows: Row[];
   truncated: boolean;
+  /** How many rows there were, if all came and the page has since let some go. */
+  total?: number;
   warnings?: Warning[];
   notes?: string[];
 }
