@@ -119,6 +119,15 @@ def test_what_a_model_writes_is_only_text(chat):
     assert not [url for url in tab.requests if "elsewhere" in url]
 
 
+def test_markdown_takes_no_sign_out_of_a_sum(chat):
+    sums = ["2*3*4 is 24", "price*quantity*rate", "2**3 and 4**2", "5~10 or 20~30", ">5 orders"]
+    tab = chat("\n\n".join([*sums, "*Very* ~~old~~"]))
+    tab.ask("Sums?")
+    expect(tab.turn.locator("em, del, strong, blockquote")).to_have_text(["Very", "old"])
+    for text in sums:
+        expect(tab.turn).to_contain_text(text)
+
+
 def test_an_example_and_a_correction_reach_the_model(chat):
     tab = chat(query(BY_CHANNEL), "Web.", "Again web.")
     tab.ask("Which channel is busiest?")

@@ -13,7 +13,18 @@ const entities: Record<string, string> = {
 };
 const decoded = (text: string) =>
   text.replace(/&(amp|lt|gt|quot|#39|nbsp);/g, (_, name) => entities[name] ?? "");
-const all = (tokens: Token[]) => (tokens as MarkedToken[]).map(element);
+const all = (tokens: Token[]) =>
+  (tokens as MarkedToken[]).map((token, at) =>
+    isArithmetic(token, tokens[at - 1]?.raw ?? "", tokens[at + 1]?.raw ?? "") ? token.raw : element(token),
+  );
+
+/** As Markdown, 2*3*4 would read 234, "5~10 or 20~30" would lose its ranges, and ">5" its sign. */
+function isArithmetic({ type, raw }: MarkedToken, before: string, after: string): boolean {
+  if (type === "em") return /[a-z\d)]$/i.test(before) && /^[a-z\d(]/i.test(after);
+  if (type === "strong") return /\d$/.test(before) && /^\d/.test(after);
+  if (type === "blockquote") return /^ *>[=\d]/.test(raw);
+  return type === "del" && !raw.startsWith("~~");
+}
 
 function table({ header, rows }: Tokens.Table) {
   const row = (cells: Tokens.TableCell[], tag: string) =>
