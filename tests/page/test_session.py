@@ -58,3 +58,53 @@ def test_an_ended_session_loses_nothing_and_people_are_kept_apart(serve_http, ne
     expect(tab.editor).to_have_text("SELECT …")
     expect(tab.page.get_by_text("FROM pets")).to_have_count(0)
     expect(tab.grid).to_be_hidden()
+
+
+def second_tab(tab):
+    page = tab.context.new_page()
+    page.goto(f"{tab.origin}/#token={harness.TOKEN}")
+    return page
+
+
+def test_each_tab_keeps_its_own_text_and_conversation(chat):
+    tab = chat("One.", "Two.")
+    tab.ask("First?")
+    expect(tab.turn).to_contain_text("One.")
+    tab.type_query("SELECT 'mine'")
+
+    other = second_tab(tab)
+    other.get_by_role("button", name="New conversation").click()
+    other.get_by_role("textbox", name="Query").fill("SELECT 'theirs'")
+    other.get_by_role("textbox", name="Question").fill("Second?")
+    other.keyboard.press("Enter")
+    expect(other.get_by_role("article")).to_contain_text("Two.")
+
+    tab.page.reload()
+    expect(tab.editor).to_have_text("SELECT 'mine'")
+    expect(tab.turn).to_contain_text("One.")
+
+
+def test_with_storage_full_a_tab_loses_nothing_to_another(chat):
+    tab = chat("One.", "Two.")
+    tab.ask("First?")
+    expect(tab.turn).to_contain_text("One.")
+    tab.page.evaluate("""() => {
+      for (let size = 1 << 23, n = 0; size > 0; n++)
+        try { localStorage.setItem(n, "x".repeat(size)) } catch { size >>= 1 }
+    }""")
+    tab.button("New conversation").click()
+    tab.ask("Second?" * 100)
+    expect(tab.turn).to_contain_text("Two.")
+    expect(tab.page.get_by_text("no room to keep this conversation")).to_be_visible()
+    tab.question.fill("Third?" * 600)
+
+    other = second_tab(tab)
+    for page in (tab.page, other):
+        page.get_by_role("button", name="History", exact=True).click()
+    other.get_by_role("button", name="Delete this conversation").evaluate(
+        "button => { window.confirm = () => true; button.click() }"
+    )
+    expect(tab.page.get_by_role("button", name="First?")).to_be_hidden()
+    expect(tab.turn).to_contain_text("Two.")
+    tab.page.reload()
+    expect(tab.question).to_have_value("Third?" * 600)

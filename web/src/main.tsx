@@ -45,6 +45,6 @@ effect(() => {
 });
 
 addEventListener("hashchange", enter);
-addEventListener("storage", ({ key }) => key?.includes(`${ownFolder.value}conversations/`) && adoptStored());
+addEventListener("storage", ({ key }) => key && adoptStored(key));
 render(<Page />, document.body);
 enter();

@@ -3,9 +3,11 @@
 const version = 1;
 const prefix = "db-mcp/";
 
-export function load<T>(key: string): T | undefined {
+type Shelf = "localStorage" | "sessionStorage";
+
+export function load<T>(key: string, shelf: Shelf = "localStorage"): T | undefined {
   try {
-    const stored = JSON.parse(localStorage.getItem(prefix + key) ?? "null");
+    const stored = JSON.parse(window[shelf].getItem(prefix + key) ?? "null");
     return stored?.version === version ? stored.value : undefined;
   } catch {
     return undefined;
@@ -19,13 +21,21 @@ export function loadAll<T>(folder: string): T[] {
 }
 
 /** False if there is no room. */
-export function save(key: string, value: unknown): boolean {
+export function save(key: string, value: unknown, shelf: Shelf = "localStorage"): boolean {
   try {
-    localStorage.setItem(prefix + key, JSON.stringify({ version, value }));
+    window[shelf].setItem(prefix + key, JSON.stringify({ version, value }));
     return true;
   } catch {
     return false;
   }
+}
+
+/** What this tab saved, and in a new tab what any saved last. */
+export const loadOwn = <T>(key: string) => load<T>(key, "sessionStorage") ?? load<T>(key);
+
+export function saveOwn(key: string, value: unknown): void {
+  save(key, value, "sessionStorage");
+  save(key, value);
 }
 
 export function remove(key: string): void {

@@ -1,7 +1,7 @@
 // The signed-in person's conversations. Each is stored under its own key, so that tabs do not overwrite each other's.
 import { batch, computed, signal } from "@preact/signals";
 import { ownFolder } from "../session/session.ts";
-import { load, loadAll, remove, save } from "../storage.ts";
+import { load, loadAll, loadOwn, remove, save, saveOwn } from "../storage.ts";
 import { toast } from "../ui/Toast.tsx";
 import { newId, shelved, type Turn } from "./turn.ts";
 
@@ -23,16 +23,18 @@ export const turns = computed(
 const keyOf = (id: string) => `${ownFolder.peek()}conversations/${id}`;
 export const lastActive = (conversation: Conversation) => conversation.turns.at(-1)?.at ?? 0;
 
+const latestFirst = (all: Conversation[]) => all.toSorted((a, b) => lastActive(b) - lastActive(a));
+
 export function loadConversations(): void {
   batch(() => {
-    conversations.value = loadAll<Conversation>(keyOf("")).sort((a, b) => lastActive(b) - lastActive(a));
-    currentId.value = load<string>(`${ownFolder.peek()}current`) ?? newId();
+    conversations.value = latestFirst(loadAll<Conversation>(keyOf("")));
+    currentId.value = loadOwn<string>(`${ownFolder.peek()}current`) ?? newId();
   });
 }
 
 export function setCurrent(id: string): void {
   currentId.value = id;
-  save(`${ownFolder.peek()}current`, id);
+  saveOwn(`${ownFolder.peek()}current`, id);
 }
 
 export function changeTurns(id: string, change: (turns: Turn[]) => Turn[]): void {
@@ -59,18 +61,22 @@ export function store(id: string): void {
     toast("The browser has no room to keep this conversation. Delete some older ones.", true);
 }
 
-/** Takes what another tab has added to a conversation, so that this tab's next turn does not erase it. */
-export function adoptStored(): void {
-  const own = new Map(conversations.value.map((conversation) => [conversation.id, conversation]));
-  const merged = loadAll<Conversation>(keyOf("")).map((stored) => {
-    const held = own.get(stored.id)?.turns ?? [];
-    const isLive = (turn: Turn) => turn.status === "working" || turn.status === "done";
-    return {
-      ...stored,
-      turns: stored.turns.map((turn) => held.find((t) => t.id === turn.id && isLive(t)) ?? turn),
-    };
-  });
-  conversations.value = merged.sort((a, b) => lastActive(b) - lastActive(a));
+/**
+ * Takes what another tab has done to the conversation under `key`, so that this tab's next turn does not erase it.
+ * The others stay as they are, since storage may have had no room for them.
+ */
+export function adoptStored(key: string): void {
+  const id = key.split(keyOf(""))[1];
+  if (!id) return;
+  const stored = load<Conversation>(keyOf(id))?.turns ?? [];
+  const held = conversations.value.find((conversation) => conversation.id === id)?.turns ?? [];
+  const isLive = (turn: Turn) => turn.status === "working" || turn.status === "done";
+  const merged = [
+    ...stored.map((turn) => held.find((t) => t.id === turn.id && isLive(t)) ?? turn),
+    ...held.filter((turn) => turn.status === "working" && !stored.some((t) => t.id === turn.id)),
+  ];
+  const others = conversations.value.filter((conversation) => conversation.id !== id);
+  conversations.value = latestFirst(stored.length > 0 ? [{ id, turns: merged }, ...others] : others);
 }
 
 export function deleteConversation(id: string): void {

@@ -1,7 +1,7 @@
 // What has been typed and not yet sent. It is stored at each key, so that no reload or sign-in loses it.
 import { signal } from "@preact/signals";
 import { ownFolder } from "../session/session.ts";
-import { load, save } from "../storage.ts";
+import { loadOwn, saveOwn } from "../storage.ts";
 
 const blank = { question: "", text: "", database: "" };
 
@@ -9,10 +9,10 @@ const blank = { question: "", text: "", database: "" };
 export const drafts = signal(blank);
 
 export function loadDrafts(): void {
-  drafts.value = load(`${ownFolder.peek()}drafts`) ?? blank;
+  drafts.value = loadOwn(`${ownFolder.peek()}drafts`) ?? blank;
 }
 
 export function draft(change: Partial<typeof blank>): void {
   drafts.value = { ...drafts.value, ...change };
-  save(`${ownFolder.peek()}drafts`, drafts.value);
+  saveOwn(`${ownFolder.peek()}drafts`, drafts.value);
 }
