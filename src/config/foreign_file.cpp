@@ -14,6 +14,23 @@ namespace {
 
 constexpr std::size_t maxBytes = 1U << 20U;
 
+/// To YAML it is a letter, so `key: value` becomes one text, and a denied table gets another name.
+void refuseNoBreakSpace(const YAML::Node& node, std::string key, const YamlFile& file) {
+  const std::string& text = node.Scalar();
+  if (node.Tag() != "?" || !text.contains("\u00A0")) // The tag of what is not in quotes.
+    return;
+  // Nothing but the key that it swallowed is quoted, since a value may be a secret.
+  if (const std::string lost = text.substr(0, text.find(":\u00A0"));
+      lost != text && std::ranges::all_of(lost, isWordCharacter))
+    key += (key.empty() ? "" : ".") + lost;
+  throw file.errorAt(node, fmt::format("{} cannot be read, for a no-break space (U+00A0). Type an ordinary "
+                                       "space there, or put the text in quotes.",
+                                       key.empty() ? "this line" : key));
+}
+
+/// After a colon that lacks its space, there may be a secret.
+std::string withoutValue(const std::string& key) { return key.substr(0, key.find_first_of(":=")); }
+
 struct Flattening {
   std::vector<ForeignFile::Entry>& entries;
   std::vector<std::pair<std::string, std::string>>& children;
@@ -35,17 +52,27 @@ struct Flattening {
 
   void add(const std::string& key, const YAML::Node& node, const YamlFile& file) {
     if (node.IsMap() || key.empty()) {
-      for (const YamlFile::Entry& entry : file.entries(node, "the file"))
-        add(child(key, entry.key), entry.value, file);
+      refuseNoBreakSpace(node, key, file);
+      for (const YamlFile::Entry& entry : file.entries(node, "the file")) {
+        const std::string inner = child(key, entry.key);
+        refuseNoBreakSpace(entry.keyNode, entry.key.contains(":\u00A0") ? key : withoutValue(inner), file);
+        add(inner, entry.value, file);
+      }
+      return;
+    }
+    if (!node.IsSequence()) {
+      refuseNoBreakSpace(node, key, file);
+      entries.push_back({key, file.text(node, key)});
       return;
     }
     std::vector<std::string> texts;
-    for (std::size_t i = 0;
-         const YAML::Node& item : node.IsSequence() ? file.items(node, key) : std::vector{node})
-      if (item.IsMap())
+    for (std::size_t i = 0; const YAML::Node& item : file.items(node, key))
+      if (item.IsMap()) {
         add(child(key, std::to_string(i++)), item, file);
-      else
+      } else {
+        refuseNoBreakSpace(item, key, file);
         texts.push_back(file.text(item, key));
+      }
     entries.push_back({key, join(texts, ",")});
   }
 };
@@ -65,7 +92,10 @@ ForeignFile::ForeignFile(fs::path path) : path_(std::move(path)) {
                   error.source().begin.line, error.description());
     }
   }
-  std::erase_if(entries_, [](const Entry& entry) { return trim(entry.text).empty(); });
+  // `{max_rows:5}` is a key without a value, and is kept to be named.
+  std::erase_if(entries_, [](const Entry& entry) {
+    return trim(entry.text).empty() && withoutValue(entry.key) == entry.key;
+  });
 }
 
 std::optional<std::string> ForeignFile::take(std::string_view key) {
@@ -91,8 +121,8 @@ bool ForeignFile::has(std::string_view key) const {
 std::vector<std::string> ForeignFile::untaken() const {
   std::vector<std::string> keys;
   for (const Entry& entry : entries_)
-    if (!entry.taken) // After a colon that lacks its space, there may be a secret.
-      keys.push_back(entry.key.substr(0, entry.key.find_first_of(":=")));
+    if (!entry.taken)
+      keys.push_back(withoutValue(entry.key));
   return keys;
 }
 

@@ -164,6 +164,13 @@ def test_init_from_datasets_and_mindsdb(db_mcp, serve, pets, tmp_path):
     [
         ("a.toml", "[paths\n", "line 1"),
         ("a.yaml", "guardrails: {max_rows: many}", "guardrails.max_rows in a.yaml must be"),
+        ("a.yaml", "guardrails:\n  denied_tables:\xa0[t]", "line 2: guardrails.denied_tables cannot be"),
+        ("a.yaml", "guardrails:\n  denied_tables:\n    -\xa0t", "guardrails.denied_tables cannot be"),
+        ("a.yaml", "guardrails: {denied_tables: [t,\xa0u]}", "guardrails.denied_tables cannot be"),
+        ("a.yaml", "server: {auth_token:\xa0canary}", "server.auth_token cannot be"),
+        ("a.yaml", "server: {auth_token: \xa0canary}", "server.auth_token cannot be"),
+        ("a.yaml", "server: {port\xa0: 1}", "server.port\xa0 cannot be"),
+        ("a.yaml", "database:\xa0canary", "database cannot be"),
         ("a.json", '{"mcpServers": {}}', "is not mcp-memory-layer's"),
     ],
 )
@@ -171,6 +178,13 @@ def test_init_writes_nothing_from_a_bad_file(db_mcp, tmp_path, name, content, hi
     (tmp_path / name).write_text(content)
     done = db_mcp("init", "--from", name)
     assert done.returncode == 1 and hint in done.stderr and not (tmp_path / "db-mcp.yaml").exists()
+    assert "canary" not in done.stderr
+
+
+def test_init_names_a_setting_whose_colon_lacks_its_space(db_mcp, tmp_path):
+    (tmp_path / "a.yaml").write_text("server: {auth_token:canary}\nanthropic: {model: 'a\xa0b'}")
+    done = db_mcp("init", "--from", "a.yaml")
+    assert "server.auth_token is left out" in done.stdout and "canary" not in done.stdout
 
 
 def test_every_foreign_variable_is_documented():
