@@ -91,7 +91,8 @@ struct Summary {
         squares += difference * difference;
       }
     }
-    if (n == 0 || this == &base || results->model != base.results->model)
+    if (n == 0 || this == &base || results->model != base.results->model ||
+        results->maxTurns != base.results->maxTurns)
       return std::nullopt;
     double radius = z * std::sqrt(squares + 1 - sum * sum / (n + 2)) / (n + 2);
     return Estimate{sum / n, std::max(-1.0, sum / (n + 2) - radius), std::min(1.0, sum / (n + 2) + radius)};

@@ -204,6 +204,13 @@ def test_saved_answers_are_never_mixed_with_other_ones(evaluate, model, cats, wr
     assert "100.0% (1/1)" in evaluate(server, cats(1), *options, "--restart").stdout
 
 
+def test_no_gain_is_claimed_over_a_baseline_with_fewer_turns(evaluate, model, cats, saved):
+    server = model("chat", *answers(MISSPELT, CATS))
+    evaluate(server, cats(1), "--config", "baseline", "--max-turns", 2)
+    evaluate(server, cats(1), "--config", "context")
+    assert [each["gain"] for each in saved("report")["configurations"]] == [None, None]
+
+
 def test_only_the_models_own_failures_are_wrong_answers(evaluate, model, write, saved):
     good = {"question": "Cats?", "sql": CATS}
     questions = write(
