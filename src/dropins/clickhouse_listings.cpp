@@ -42,12 +42,6 @@ json::array firstColumn(const json::object& result) {
   return values;
 }
 
-/// Unlike our own `like`, it must match the whole name.
-bool isLike(std::string_view pattern, std::string_view name) {
-  return matchesLike(pattern, name) &&
-         (pattern.contains('%') || countCharacters(replaceAll(pattern, "\\", "")) == countCharacters(name));
-}
-
 json::object outlineOf(std::string_view database, std::string_view name, const Table& table) {
   json::object entry{{"database", database},
                      {"name", name},

@@ -32,11 +32,22 @@ json::object knowledgeBases(const Asked& asked) {
   });
 }
 
-json::object showKnowledgeBases(const Asked& asked) {
+/// `rest` is the first token after its keywords.
+json::object showKnowledgeBases(const Asked& asked, const sql::Tokens& t, std::size_t rest) {
+  if (t[rest].isAny("from in") && equalsIgnoringCase(t[rest + 1].value(), project))
+    rest += 2;
+  std::string pattern = "%";
+  if (t[rest].is("like") && t[rest + 1].kind == sql::Token::Kind::String) {
+    pattern = t[rest + 1].value();
+    rest += 2;
+  }
+  if (rest < t.size() && !t[rest].is(';'))
+    throw Error(Failure::Invalid, "SHOW KNOWLEDGE BASES takes only FROM {} and LIKE 'pattern'.", project);
   json::object result = knowledgeBases(asked);
   json::array rows;
   for (const json::value& base : itemsAt(result, "knowledge_bases"))
-    rows.emplace_back(json::array{valueAt(base, "name"), valueAt(base, "project")});
+    if (isLike(lower(pattern), lower(textAt(base, "name"))))
+      rows.emplace_back(json::array{valueAt(base, "name"), valueAt(base, "project")});
   result["columns"] = json::array{"NAME", "PROJECT"};
   result["rows"] = std::move(rows);
   return result;
@@ -81,7 +92,7 @@ json::object resultOf(const Asked& asked) {
   if (isSourceStatement(text))
     return asked.execute(text, mysql(), "");
   const json::object context = objectArgument(asked.arguments, "context");
-  const std::string_view db = stringAt(context, "db").value_or("");
+  const std::string db = textAt(context, "db");
   federation::Scope scope{asked.workspace->sources, nullptr, asked.call};
   if (!db.empty() && (scope.sourceNamed(db) || !equalsIgnoringCase(db, project)))
     scope.chosen = &scope.sources.named(db);
@@ -89,7 +100,7 @@ json::object resultOf(const Asked& asked) {
   const sql::Statement statement(text, mysql());
   const sql::Tokens& t = statement.tokens;
   if (t[0].is("show") && (t[1].is("knowledge_bases") || (t[1].is("knowledge") && t[2].is("bases"))))
-    return showKnowledgeBases(asked);
+    return showKnowledgeBases(asked, t, t[1].is("knowledge") ? 3 : 2);
   if (const std::size_t what = t[1].is("full") ? 2 : 1;
       t[0].is("show") && t[what].isAny("tables databases")) {
     const sql::Dialect& duckdb = sql::dialectOf(Language::DuckDB);
@@ -115,7 +126,9 @@ mcp::ToolReply query(const Asked& asked) {
 }
 
 mcp::ToolReply failure(const Asked&, const Error& error) {
-  return objectReply({{"type", "error"}, {"error_code", 0}, {"error_message", error.what()}});
+  const std::string message =
+      replaceAll(error.what(), "Give `database`", R"(Give `context` as {"db": NAME})");
+  return objectReply({{"type", "error"}, {"error_code", 0}, {"error_message", message}});
 }
 
 json::value databases(const Asked& asked) {

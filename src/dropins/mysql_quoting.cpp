@@ -1,5 +1,7 @@
 #include "dropins/mysql_quoting.h"
 
+#include <fmt/format.h>
+
 namespace dbmcp::dropins {
 namespace {
 
@@ -34,14 +36,22 @@ std::string requote(const sql::Tokens& tokens, const sql::Dialect& target) {
     // To MySQL, 5--2 is seven.
     if (i > 0 && (t[i - 1].text.end() != t[i].text.begin() || (t[i - 1].is('-') && t[i].is('-'))))
       text += ' ';
-    if (t[i].kind == Token::Kind::QuotedName)
+    if (t[i].is("limit") && t[i + 1].kind == Token::Kind::Number && t[i + 2].is(',') &&
+        t[i + 3].kind == Token::Kind::Number) {
+      text += fmt::format("LIMIT {} OFFSET {}", t[i + 3].text, t[i + 1].text);
+      i += 3;
+    } else if (t[i].kind == Token::Kind::QuotedName) {
       text += quotedName(t[i].value(), target);
-    else if (t[i].kind != Token::Kind::String)
+    } else if (t[i].kind != Token::Kind::String) {
       text += t[i].text;
-    else if (t[i - 1].is("as") || t[i - 1].is('.') || t[i + 1].is('.'))
+    } else if (t[i - 1].is("as") || t[i - 1].is('.') || t[i + 1].is('.')) {
       text += quotedName(unescaped(t[i].text), target);
-    else
-      text += sql::quoteString(unescaped(t[i].text), target);
+    } else {
+      std::string value = unescaped(t[i].text);
+      while (t[i + 1].kind == Token::Kind::String) // Strings side by side are one.
+        value += unescaped(t[++i].text);
+      text += sql::quoteString(value, target);
+    }
   }
   return text;
 }

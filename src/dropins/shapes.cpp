@@ -43,6 +43,27 @@ std::string joined(std::span<const json::value> values, std::string_view separat
   return join(texts, separator);
 }
 
+bool isLike(std::string_view pattern, std::string_view name) {
+  // What follows the latest %, and the part of the name from which that is being tried.
+  std::optional<std::pair<std::string_view, std::string_view>> retry;
+  while (!name.empty()) {
+    const std::size_t escape = pattern.size() > 1 && pattern[0] == '\\' ? 1 : 0;
+    if (pattern.starts_with('%')) {
+      pattern.remove_prefix(1);
+      retry = {pattern, name};
+    } else if (pattern.starts_with('_') || (!pattern.empty() && pattern[escape] == name[0])) {
+      name.remove_prefix(pattern[0] == '_' ? firstCharacters(name, 1).size() : 1);
+      pattern.remove_prefix(escape + 1);
+    } else if (retry) {
+      retry->second.remove_prefix(firstCharacters(retry->second, 1).size());
+      std::tie(pattern, name) = *retry;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('%') == std::string_view::npos;
+}
+
 void addNote(json::object& result, std::string_view note) {
   result.emplace("notes", json::array()).first->value().as_array().emplace_back(note);
 }

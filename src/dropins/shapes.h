@@ -20,6 +20,9 @@ json::object objectArgument(const json::object& arguments, std::string_view name
 std::string textOf(const json::value& value);
 std::string joined(std::span<const json::value> values, std::string_view separator = ", ");
 
+/// SQL's LIKE. Unlike our own `like`, it takes the whole name, heeds case, and has no `*` or `?`.
+bool isLike(std::string_view pattern, std::string_view name);
+
 void addNote(json::object& result, std::string_view note);
 
 /// `shape`, with the result's `truncated`, `warnings` and `notes` if they say anything.

@@ -181,10 +181,14 @@ def test_a_memory_feature_that_is_off_has_no_tool(serve):
         ),
         ("SELECT body FROM `shop`.`old`.`notes`", "pets", [["x"]]),
         ('SELECT "a"', None, [["a"]]),
+        ("""SELECT 'a'"b", 'c' 'd' AS 'e'""", None, [["ab", "cd"]]),
+        ("SELECT id FROM pets.pets, shop.sales ORDER BY id LIMIT 2, 1", None, [[3]]),
         ("SHOW DATABASES", "shop", [["pets", "sqlite"], ["shop", "duckdb"]]),
         ('SHOW TABLES FROM `shop` LIKE "s%"', "pets", [["sales", "BASE TABLE"]]),
         ("show tables like 's%';", "shop", [["sales", "BASE TABLE"]]),
         ("SHOW KNOWLEDGE BASES", None, [["notes", "mindsdb"]]),
+        ("SHOW KNOWLEDGE_BASES FROM mindsdb LIKE 'N%';", None, [["notes", "mindsdb"]]),
+        ("SHOW KNOWLEDGE BASES LIKE 'note'", None, []),
         (
             'SELECT COLUMN_NAME FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_NAME = "old.notes"',
             "pets",
@@ -197,6 +201,27 @@ def test_mindsdb_queries(serve, pets, shop, tmp_path, query, db, data):
     server = serve(pets, shop, "--tools", "mindsdb", "--knowledge", "notes")
     result = server.call("query", query=query, context=db and {"db": db})
     assert (result["type"], result.get("data")) == ("table", data), result
+
+
+def test_mindsdb_ignores_nothing_that_it_was_asked(serve, pets, shop):
+    server = serve(pets, shop, "--tools", "mindsdb")
+    assert "takes only" in server.call("query", query="SHOW KNOWLEDGE BASES WHERE 0")["error_message"]
+    assert "Unknown database" in server.call("query", query="SELECT 1", context={"db": 5})["error_message"]
+    assert "Give `context`" in server.call("query", query="SHOW TABLES")["error_message"]
+
+
+def test_clickhouse_filters_are_sqls_like_on_any_source(serve, pets):
+    server = serve(pets, "--tools", "clickhouse")
+
+    def listed(**filters):
+        page = json.loads(raw(server, "list_tables", database="pets", **filters)["content"][0]["text"])
+        return [table["name"] for table in page["tables"]]
+
+    assert listed(like="o%") == ["owners"]
+    assert listed(not_like="%e%s") == ["OrderLine"]
+    assert listed(like="pet_") == ["pets"]
+    assert listed(like=r"%\_%") == ["pet_names"]
+    assert listed(like="*%") == listed(like="pet?") == listed(like="pet") == []
 
 
 def test_mindsdb_resources_prompt_and_completions(serve, shop):
