@@ -25,7 +25,8 @@ bool isQuery(std::string_view text, const sql::Dialect& dialect) {
   try {
     sql::Statement statement(text, dialect);
     return std::ranges::all_of(statement.outline.verbs, [&](std::size_t verb) {
-      return statement.tokens[verb].is("show") || statement.tokens[verb].isAny(rulesOf(dialect).readingVerbs);
+      return statement.tokens[verb].isAny("show describe desc") ||
+             statement.tokens[verb].isAny(rulesOf(dialect).readingVerbs);
     });
   } catch (const Error&) {
     return true; // The guard is to say what is wrong, and to log it.

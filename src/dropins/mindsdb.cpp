@@ -77,9 +77,13 @@ Destination destinationOf(const sql::Statement& statement, const federation::Sco
     else
       reached.insert_range(federation::holdersOf(table.name, scope));
   }
-  if (reached.empty() && !bare && !scope.sources.all().empty()) {
-    home = home ? home : scope.sources.all().front();
-    reached.insert(home);
+  // What CREATE makes is not among the tables.
+  if ((reached.empty() && !bare) || statement.verb().is("create")) {
+    // Any source can work out a constant, but a write is never sent to one that was guessed.
+    if (!home && !scope.sources.all().empty() && statement.verb().isAny("select with values explain show"))
+      home = scope.sources.all().front();
+    if (home)
+      reached.insert(home);
     bare = true;
   }
   const Source* only = reached.size() == 1 ? *reached.begin() : nullptr;

@@ -268,6 +268,21 @@ def test_mindsdb_writes_need_their_gates(serve, configure, pets, shop):
     assert server.call("query", query="SELECT pet_id FROM more.sales")["data"] == [[1]]
 
 
+def test_mindsdb_writes_only_where_it_was_told(serve, configure, pets, shop):
+    config = configure(pets={"path": str(pets), "write": True}, shop={"path": str(shop), "write": True})
+    server = serve(*config, "--tools", "mindsdb")
+
+    def query(sql, db=None):
+        return server.call("query", query=sql, context={"db": db})
+
+    assert "Give `context`" in query("CREATE TABLE made (a INT)")["error_message"]
+    assert query("CREATE TABLE made AS SELECT id FROM pets.pets", "shop")["type"] == "error"
+    assert query("CREATE TABLE `made` AS SELECT pet_id FROM shop.sales", "shop")["type"] == "ok"
+    made = "SELECT TABLE_SCHEMA FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_NAME = 'made'"
+    assert query(made)["data"] == [["shop"]]
+    assert query("DESCRIBE pets.pets")["type"] == "table"
+
+
 def test_the_middleware_sees_listings_that_are_no_tool(serve, pets, tmp_path):
     (tmp_path / "no.py").write_text(
         "import json, sys\nfor line in sys.stdin:\n    m = json.loads(line)\n"
