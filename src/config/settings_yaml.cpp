@@ -5,6 +5,18 @@
 #include <algorithm>
 
 namespace dbmcp {
+namespace {
+
+/// Without the curly quotes and invisible spaces that word processors and web pages put in.
+std::string asTyped(std::string text) {
+  for (std::string_view space : {"\u00A0", "\u202F"})
+    text = replaceAll(text, space, " ");
+  for (std::string_view mark : {"\u200B", "\uFEFF", "\u2018", "\u2019", "\u201C", "\u201D"})
+    text = replaceAll(text, mark, "");
+  return std::string(trim(text));
+}
+
+} // namespace
 
 std::string SettingsYaml::value(const Entry& entry, bool anySecret) const {
   std::string written = text(entry.value, entry.key);
@@ -41,8 +53,14 @@ void SettingsYaml::checkKey(const Entry& entry, const std::vector<std::string>& 
 
 void SettingsYaml::addRule(Permissions& rules, const Entry& entry) const {
   std::vector<std::string>& patterns = rules.*std::ranges::find(ruleKeys, entry.key, &RuleKey::key)->patterns;
-  for (const std::string& pattern : names(entry)) // Quotes around a name are not part of it.
-    patterns.push_back(replaceAll(replaceAll(pattern, "\"", ""), "`", ""));
+  for (const std::string& written : names(entry)) {
+    // Quotes around a name are not part of it.
+    std::string pattern = replaceAll(replaceAll(written, "\"", ""), "`", "");
+    // Marks that came with pasting must not leave a table open; but a name may really have them.
+    if (std::string typed = asTyped(pattern); typed != pattern)
+      patterns.push_back(std::move(typed));
+    patterns.push_back(std::move(pattern));
+  }
   if (&patterns == &rules.allowTables && patterns.empty())
     throw errorAt(entry.keyNode,
                   "allow_tables is empty, which could mean no table or all. List the tables, or remove it.");

@@ -137,6 +137,17 @@ def test_no_password_is_ever_shown(db_mcp, tmp_path, source):
     assert "canary" not in said and "fox" not in said, said
 
 
+@pytest.mark.parametrize(
+    "pasted", ["\u00a0owners", "owners\u200b", "\u201cowners\u201d", "\u2018owners\u2019"]
+)
+def test_a_rule_pasted_from_a_document_still_hides(serve, pets, tmp_path, pasted):
+    path = tmp_path / "settings.yaml"
+    path.write_text(f"sources:\n  pets:\n    path: {pets}\n    deny_tables: [secrets,{pasted}]\n")
+    server = serve("--config", path)
+    assert "Unknown table" in server.error("run_sql", sql="SELECT * FROM owners")
+    assert server.rows("SELECT count(*) FROM pets") == [[5]]
+
+
 def test_every_key_of_a_source_is_documented():
     manual = (ROOT / "docs/settings.md").read_text()
     keys = re.findall(r'\{"(\w+)", set', (ROOT / "src/config/settings_file.cpp").read_text())
