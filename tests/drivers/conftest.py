@@ -1,4 +1,4 @@
-"""A test in this folder runs on every engine not `left_out`; one in an engine's folder, on that engine."""
+"""A test in this folder runs on every engine, unless marked; one in an engine's folder, on that engine."""
 
 import importlib
 import itertools
@@ -16,8 +16,11 @@ numbers = itertools.count()
 def pytest_generate_tests(metafunc):
     if "server" in metafunc.fixturenames:
         folder = metafunc.definition.path.parent.name
-        left_out = [suite for mark in metafunc.definition.iter_markers("left_out") for suite in mark.args]
-        suites = [suite for suite in SUITES if suite not in left_out]
+
+        def marked(name):
+            return [suite for mark in metafunc.definition.iter_markers(name) for suite in mark.args]
+
+        suites = [suite for suite in marked("only") or SUITES if suite not in marked("left_out")]
         metafunc.parametrize(
             "server", [folder] if folder in SUITES else suites, indirect=True, scope="session"
         )

@@ -119,9 +119,8 @@ def test_each_check_faults_a_wrong_query_and_passes_its_twin(server, checked):
     assert not wrong, "\n".join(wrong)
 
 
+@pytest.mark.only("postgresql")
 def test_a_server_is_not_asked_again_about_a_sound_query_but_is_before_any_warning(server, serve):
-    if server.engine != "postgresql":
-        pytest.skip("one server shows it")
     database = server.create(
         "keyless",
         "CREATE TABLE towns (id int, name text); INSERT INTO towns VALUES (1, 'Ayr'), (2, 'Ely');"
@@ -141,9 +140,8 @@ def test_a_server_is_not_asked_again_about_a_sound_query_but_is_before_any_warni
     assert asked[1:5] == [joined.format(least) for least in range(4)]
 
 
+@pytest.mark.only("duckdb", "postgresql")
 def test_a_comment_marks_a_table_stale_for_a_plain_lookup_too(server, serve):
-    if server.engine not in ("postgresql", "duckdb") or server.suite == "files":
-        pytest.skip("COMMENT ON is theirs")
     script = "CREATE TABLE sums AS SELECT 1 AS n; COMMENT ON TABLE sums IS 'Deprecated: use totals.'"
     client = serve(server.create("commented", script).source)
     client.call("list_tables")

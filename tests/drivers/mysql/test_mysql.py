@@ -260,11 +260,14 @@ def test_the_servers_own_row_limit_cuts_nothing(serve, server, database):
 
 def test_a_capped_result_with_its_own_limit_is_killed_not_read(serve, database):
     client = serve(database.source)
-    before = client.rows("SELECT CONNECTION_ID()")
+    endless = f"SELECT CONNECTION_ID(), d0.n AS endless FROM {digits(12)} LIMIT 1000000000000"
+    used = set()
     for _ in range(3):
-        result = client.call("run_sql", sql=f"SELECT d0.n AS endless FROM {digits(12)} LIMIT 1000000000000")
+        result = client.call("run_sql", sql=endless)
         assert result["truncated"] and not database.running("endless")
-        assert client.rows("SELECT CONNECTION_ID()") == before
+        used.add(result["rows"][0][0])
+    assert client.rows("SELECT 1") == [[1]]
+    assert used <= {number for (number,) in database.execute("SELECT id FROM information_schema.processlist")}
 
 
 def test_a_capped_result_when_no_second_login_is_allowed(serve, server, database):
