@@ -1,9 +1,11 @@
 // Whatever a database server sends as a result or a value, each row that is finished has one value for each
-// column, or there is an Error.
+// column, or there is an Error. Across sources, a column's type holds each value that it has admitted.
 #include "base/error.h"
+#include "base/text.h"
 #include "drivers/clickhouse/row_reader.h"
 #include "drivers/mongodb/dates.h"
 #include "drivers/postgresql/values.h"
+#include "federation/column_type.h"
 
 #include <cstdlib>
 
@@ -75,6 +77,16 @@ void asPostgresql(std::string_view text) {
   }
 }
 
+void acrossSources(std::string_view text) {
+  federation::ColumnType type;
+  for (std::string_view value : split(text, '|')) {
+    const federation::Cell cell{federation::Cell::Tag::Exact, value};
+    type.admit(cell);
+    if (type.width() > 0 ? !type.bitsOf(cell) : !type.takes(cell))
+      std::abort();
+  }
+}
+
 } // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name for it.
@@ -82,6 +94,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   std::string_view text(data, size);
   asClickhouse(text);
   asPostgresql(text);
+  acrossSources(text);
   if (std::optional<std::int64_t> date = mongodb::parseIsoDate(text))
     if (mongodb::parseIsoDate(mongodb::isoDate(*date)).value_or(*date) != *date)
       std::abort();
