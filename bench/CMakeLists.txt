@@ -1,4 +1,6 @@
 add_executable(bench-client client.cpp)
 target_link_libraries(bench-client PRIVATE base)
 
-add_custom_target(bench-programs DEPENDS bench-client)
+add_executable(bench-peak peak.cpp)
+
+add_custom_target(bench-programs DEPENDS bench-client bench-peak)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from servers.server import NotInstalled
 
-from bench import checks, corpus, crowd, federation, files, page, recall, replicas, soak, tokens
+from bench import checks, corpus, crowd, federation, files, page, recall, replicas, sizes, soak, tokens
 from bench.engines import ENGINES, workbench
 from bench.race import race
 from bench.scenarios import SCENARIOS, Effort
@@ -78,6 +78,16 @@ def parser() -> ArgumentParser:
     takes_some(options, "--engine", ENGINES)
     takes_some(options, "--only", (scenario.key for scenario in SCENARIOS))
     takes_quick(options)
+
+    options = command(
+        "sizes",
+        "each operation on small, large and ten times larger inputs",
+        lambda c: sizes.report(c.only, c.unit),
+    )
+    takes_some(options, "--only", sizes.AREAS)
+    options.add_argument(
+        "--unit", nargs="+", help="only the inputs that are counted in these, such as tables"
+    )
 
     options = command("corpus", "public query sets, through run_sql", check_corpus)
     takes_data(options)
