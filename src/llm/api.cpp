@@ -26,6 +26,12 @@ constexpr auto endings = std::to_array<Ending>({
 
 } // namespace
 
+std::int64_t usageAt(const json::object& object, std::string_view key) {
+  const json::object* usage = objectAt(object, "usage");
+  // Whatever a server says, the sum of its counts must not overflow.
+  return usage ? std::clamp<std::int64_t>(integerAt(*usage, key).value_or(0), 0, INT32_MAX) : 0;
+}
+
 void extend(json::object& object, std::string_view key, std::string_view piece) {
   json::value& member = object[key];
   (member.is_string() ? member.get_string() : member.emplace_string()).append(piece);

@@ -44,10 +44,7 @@ inline std::string textAt(const json::object& object, std::string_view key) {
 }
 
 /// A count in the `usage` of a message or an event, which is zero when either is missing.
-inline std::int64_t usageAt(const json::object& object, std::string_view key) {
-  const json::object* usage = objectAt(object, "usage");
-  return usage ? integerAt(*usage, key).value_or(0) : 0;
-}
+std::int64_t usageAt(const json::object& object, std::string_view key);
 
 /// Adds a streamed piece to a member's text.
 void extend(json::object& object, std::string_view key, std::string_view piece);

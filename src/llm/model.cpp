@@ -2,53 +2,13 @@
 
 #include "base/alarm.h"
 #include "base/text.h"
+#include "llm/reply_stream.h"
 #include "llm/retry.h"
-#include "net/sse.h"
 
 namespace dbmcp::llm {
 namespace {
 
-constexpr std::size_t maxStreamBytes = 32U << 20U;
 constexpr std::size_t maxErrorCharacters = 600;
-
-/// Hands the events of a stream to an adapter's reader.
-class ReplyStream {
-public:
-  ReplyStream(const Api& api, Listener& listener) : reader_(api.newReader()), listener_(listener) {}
-
-  void feed(std::string_view bytes) {
-    received_ += bytes.size();
-    if (received_ > maxStreamBytes)
-      throw Error(Failure::Invalid, "The model's reply is larger than the limit of {} MiB.",
-                  maxStreamBytes >> 20U);
-    for (const net::SseEvent& event : events_.feed(bytes)) {
-      sawEvent_ = true;
-      if (event.data.empty() || event.data == "[DONE]")
-        continue;
-      json::value data = parseJson(event.data, "An event in the model's reply");
-      if (event.name == "error" || !data.is_object())
-        throw failedMidway(data);
-      if (std::string piece = reader_->read(data.get_object()); !piece.empty())
-        listener_.onText(piece);
-    }
-  }
-
-  Reply finish(std::string_view url) {
-    if (!sawEvent_)
-      throw Error(Failure::Unavailable, "{} did not answer with a stream of events. Is it a model's API?",
-                  url);
-    if (std::optional<Reply> reply = reader_->finish())
-      return std::move(*reply);
-    throw Error(Failure::Disconnected, "The model's reply broke off before its end. Ask again.");
-  }
-
-private:
-  net::SseReader events_{maxStreamBytes};
-  std::unique_ptr<ReplyReader> reader_;
-  Listener& listener_;
-  std::size_t received_ = 0;
-  bool sawEvent_ = false;
-};
 
 std::string explanationIn(const std::string& body) {
   try {
@@ -83,11 +43,11 @@ Reply Model::reply(const Conversation& conversation, Listener& listener, const s
   fields["stream"] = true;
   std::string body = toJson(fields);
   std::string url = endpoint_.baseUrl + std::string(endpoint_.api->path);
-  ReplyStream stream(*endpoint_.api, listener);
+  ReplyStream stream(*endpoint_.api);
   try {
     send({.method = "POST", .url = url, .headers = {{"Content-Type", "application/json"}}, .body = body},
          listener, stop, [&](const net::HttpResponse&, std::string_view bytes) {
-           stream.feed(bytes);
+           stream.feed(bytes, [&](std::string_view piece) { listener.onText(piece); });
            return true;
          });
     return stream.finish(url);

@@ -16,7 +16,7 @@ dbmcp_fuzzer(jsonrpc mcp)
 dbmcp_fuzzer(mongodb_guard guard)
 dbmcp_fuzzer(skim base knowledge/dbt/skim.cpp)
 dbmcp_fuzzer(source config)
-dbmcp_fuzzer(sse net)
+dbmcp_fuzzer(sse llm)
 dbmcp_fuzzer(statements guard agent/written_calls.cpp dropins/mysql_quoting.cpp tools/source_statement.cpp)
 dbmcp_fuzzer(syntax sql)
 dbmcp_fuzzer(values clickhouse_driver drivers/mongodb/dates.cpp drivers/postgresql/types.cpp

@@ -1,5 +1,7 @@
-// However a stream is split, it gives the same events, or is refused all the same.
+// However a stream is split, it gives the same events, or is refused all the same. Read as a model's
+// reply, it fails with an Error, or gives one that can be sent back.
 #include "base/error.h"
+#include "llm/reply_stream.h"
 #include "net/sse.h"
 
 #include <cstdint>
@@ -28,6 +30,18 @@ std::optional<std::vector<SseEvent>> eventsOf(std::string_view stream, std::size
   return events;
 }
 
+void readAsReply(const dbmcp::llm::Api& api, std::string_view bytes) {
+  dbmcp::llm::ReplyStream stream(api);
+  dbmcp::llm::Conversation conversation;
+  try {
+    stream.feed(bytes, [](std::string_view) {});
+    conversation.messages.emplace_back(stream.finish("the fuzzer"));
+  } catch (const dbmcp::Error&) {
+    return;
+  }
+  std::ignore = dbmcp::toJson(api.request(conversation));
+}
+
 } // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer names it.
@@ -35,5 +49,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::string_view stream(reinterpret_cast<const char*>(data), size);
   if (eventsOf(stream, size) != eventsOf(stream, 1 + size % 5))
     std::abort();
+  for (const auto* api :
+       {&dbmcp::llm::anthropicMessages, &dbmcp::llm::openAiResponses, &dbmcp::llm::chatCompletions})
+    readAsReply(*api, stream);
   return 0;
 }
