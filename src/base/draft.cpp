@@ -1,7 +1,6 @@
 #include "base/draft.h"
 
 #include "base/error.h"
-#include "base/handle.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -19,12 +18,12 @@ Draft::Draft(fs::path target, std::string_view content, std::string_view label)
     : target_(std::move(target)),
       path_(target_.parent_path() / fmt::format(".{}.{}", target_.filename().string(), label)) {
   ::unlink(path_.c_str());
-  Descriptor file(::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!file)
+  file_ = Descriptor(::open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!file_)
     throw cannotWrite(target_);
   struct stat old{};
-  if ((::stat(target_.c_str(), &old) == 0 && ::fchmod(file.get(), old.st_mode & 0777U) != 0) ||
-      !writeAll(file.get(), content) || ::fsync(file.get()) != 0) {
+  if ((::stat(target_.c_str(), &old) == 0 && ::fchmod(file_.get(), old.st_mode & 0777U) != 0) ||
+      !writeAll(file_.get(), content)) {
     AtExit remove([&] { ::unlink(path_.c_str()); });
     throw cannotWrite(target_);
   }
@@ -32,8 +31,13 @@ Draft::Draft(fs::path target, std::string_view content, std::string_view label)
 
 Draft::~Draft() { ::unlink(path_.c_str()); }
 
+void Draft::append(std::string_view bytes) const {
+  if (!writeAll(file_.get(), bytes))
+    throw cannotWrite(target_);
+}
+
 void Draft::commit() const {
-  if (::rename(path_.c_str(), target_.c_str()) != 0)
+  if (::fsync(file_.get()) != 0 || ::rename(path_.c_str(), target_.c_str()) != 0)
     throw cannotWrite(target_);
 }
 

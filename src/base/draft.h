@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/files.h"
+#include "base/handle.h"
 
 namespace dbmcp {
 
@@ -15,11 +16,13 @@ public:
   ~Draft();
 
   const fs::path& path() const { return path_; }
+  void append(std::string_view bytes) const;
   void commit() const;
 
 private:
   fs::path target_;
   fs::path path_;
+  Descriptor file_;
 };
 
 } // namespace dbmcp

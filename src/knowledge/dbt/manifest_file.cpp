@@ -1,13 +1,10 @@
 #include "knowledge/dbt/manifest_file.h"
 
 #include "base/digest.h"
+#include "base/draft.h"
 #include "base/error.h"
-#include "base/handle.h"
+#include "base/secrets.h"
 #include "net/http_client.h"
-
-#include <fcntl.h>
-
-#include <cstdlib>
 
 namespace dbmcp::dbt {
 namespace {
@@ -49,7 +46,7 @@ void dropOldCopies(const fs::path& folder) {
       fs::remove(entry, error);
 }
 
-void fetch(const std::string& url, const Descriptor& file, const std::stop_token& stop) {
+void fetch(const std::string& url, const Draft& draft, const std::stop_token& stop) {
   const Clock::time_point deadline = Clock::now() + longestDownload;
   std::size_t size = 0;
   net::HttpResponse response = net::HttpClient().send(
@@ -62,8 +59,7 @@ void fetch(const std::string& url, const Descriptor& file, const std::stop_token
         if (size > maxManifestBytes || Clock::now() > deadline)
           throw Error(Failure::Unavailable, "it is past the limit of {} bytes or {} minutes",
                       maxManifestBytes, longestDownload.count());
-        if (!writeAll(file.get(), bytes))
-          throw Error(Failure::Unavailable, "it cannot be stored ({})", systemMessage());
+        draft.append(bytes);
         return true;
       });
   if (!response.ok())
@@ -123,22 +119,16 @@ void ManifestFile::followUrl(const std::stop_token& stop) {
 void ManifestFile::download(std::string_view what, const std::stop_token& stop) {
   createPrivateFolder(copy_.parent_path().parent_path());
   createPrivateFolder(copy_.parent_path());
-  std::string draft = copy_.string() + ".XXXXXX";
-  auto unwritable = [&] {
-    return Error(Failure::Unavailable, "Cannot write {}: {}.", copy_.string(), systemMessage());
-  };
-  Descriptor file(::mkostemp(draft.data(), O_CLOEXEC));
-  if (!file)
-    throw unwritable();
-  AtExit removeDraft([&] { ::unlink(draft.c_str()); });
+  const Draft draft(copy_, "", randomToken());
   try {
-    fetch(location_, file, stop);
+    fetch(location_, draft, stop);
   } catch (const Error& error) {
-    throw Error(error.failure(), "{} could not be fetched: {}.", what, error.what());
+    std::string_view cause = error.what();
+    throw Error(error.failure(), "{} could not be fetched: {}{}", what, cause,
+                cause.ends_with('.') ? "" : ".");
   }
-  state_ = {std::make_shared<const Manifest>(readManifest(draft, what))};
-  if (::fsync(file.get()) != 0 || ::rename(draft.c_str(), copy_.c_str()) != 0)
-    throw unwritable();
+  state_ = {std::make_shared<const Manifest>(readManifest(draft.path(), what))};
+  draft.commit();
   stamp_ = stampOf(copy_);
   dropOldCopies(copy_.parent_path());
 }
