@@ -59,16 +59,39 @@ QueryShape mongoShape(std::string_view text, const SchemaView& schema) {
   return shape;
 }
 
-void blankLiterals(json::value& value, std::string_view key = {}) {
-  constexpr sql::Words namingKeys = "collection from coll $unionwith localfield foreignfield";
+/// What a string is, in a part of a request.
+enum class Strings {
+  Literals,
+  Paths, ///< If they start with `$`, as in an expression.
+  Names, ///< Under the keys that name a collection or a field.
+};
+
+Strings stringsUnder(std::string_view key, Strings around) {
+  constexpr sql::Words expressions =
+      "$expr $group $project $addfields $set $unwind $replaceroot $replacewith "
+      "$sortbycount $bucket $bucketauto $redact $setwindowfields";
+  constexpr sql::Words lookups = "$lookup $graphlookup $unionwith";
+  if (lookups.contains(key))
+    return Strings::Names;
+  if (expressions.contains(key) || (around == Strings::Names && (key == "let" || key == "startWith")))
+    return Strings::Paths;
+  return around == Strings::Paths && key != "$elemMatch" ? around : Strings::Literals;
+}
+
+void blankLiterals(json::value& value, Strings strings) {
+  constexpr sql::Words namingKeys = "collection from coll localfield foreignfield";
   if (json::object* object = value.if_object()) {
-    for (auto& member : *object)
-      blankLiterals(member.value(), member.key());
+    for (auto& [key, member] : *object)
+      if (key == "$literal" || key == "$const")
+        member = 1;
+      else if (strings != Strings::Names || !namingKeys.contains(key) || !member.is_string())
+        blankLiterals(member, stringsUnder(key, strings));
   } else if (json::array* array = value.if_array()) {
     for (json::value& element : *array)
-      blankLiterals(element);
+      blankLiterals(element, strings);
     array->erase(std::ranges::unique(*array).begin(), array->end());
-  } else if (!value.is_string() || !(value.get_string().starts_with('$') || namingKeys.contains(key))) {
+  } else if (!value.is_string() || strings == Strings::Literals ||
+             (strings == Strings::Paths && !value.get_string().starts_with('$'))) {
     value = 1;
   }
 }
@@ -115,7 +138,7 @@ std::string withoutLiterals(std::string_view statement, const sql::Dialect& dial
   if (dialect.language != sql::Language::MongoDB)
     return sqlWithoutLiterals(statement, dialect);
   json::value request = parseJson(statement, "The request");
-  blankLiterals(request);
+  blankLiterals(request, Strings::Names);
   return toJson(request);
 }
 

@@ -99,6 +99,24 @@ TEST(QueryShape, ReadsMongoDbRequests) {
             "customers(id) orders(order_id buyer parent) | customers.id=orders.buyer");
 }
 
+TEST(QueryShape, KeepsNoMongoDbValueThatLooksLikeAName) {
+  const SchemaView schema = shop(sql::Language::MongoDB);
+  for (
+      std::string_view part : {
+          R"("filter": {"parent": "$private", "buyer": {"$in": ["$private"]}})",
+          R"("filter": {"from": "private", "collection": "private"})",
+          R"("projection": {"parent": {"$elemMatch": {"a": "$private"}}})",
+          R"("pipeline": [{"$match": {"$expr": {"$eq": ["$parent", {"$literal": "$private"}]}}}])",
+          R"("pipeline": [{"$set": {"from": "private"}}, {"$geoNear": {"query": {"a": "$private"}}}])",
+          R"("pipeline": [{"$unionWith": {"coll": "orders", "pipeline": [{"$match": {"coll": "$private"}}]}}])",
+      }) {
+    std::string kept =
+        withoutLiterals(fmt::format(R"({{"collection": "orders", {}}})", part), schema.dialect());
+    EXPECT_FALSE(kept.contains("private")) << kept;
+    EXPECT_EQ(shapeOf(kept, schema).tables.size(), 1U) << kept;
+  }
+}
+
 TEST(QueryShape, AJoinOfShuffledWordsIsStillBetweenTablesThatWereRead) {
   const SchemaView schema = shop();
   std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat.
