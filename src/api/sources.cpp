@@ -72,7 +72,7 @@ json::object describe(const Sighting& sighting, Workspace& workspace, Request& r
       return invocation.meanings(source, *sighting.schema);
     });
     if (source.settings().description.empty())
-      entry["description"] = meanings.profile().description;
+      entry["description"] = meanings.profile()->description;
     for (const Table& table : sighting.schema->catalog().tables())
       tables.push_back(describe(table, meanings));
   }

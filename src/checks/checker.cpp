@@ -130,9 +130,11 @@ bool Checker::mayReadStaleTable(const Run& run, const sql::Statement& statement)
     bareUntil = run.started + 1ms;
     return false;
   }
-  return std::ranges::any_of(profile->tables, [&](const Profile::Table& table) {
-    std::string_view name = std::string_view(table.name).substr(table.name.rfind('.') + 1);
-    return containsWord(statement.text, name) && marksStale(table.description, name);
+  return std::ranges::any_of(statement.outline.tables, [&](const sql::TableReference& table) {
+    return !table.name.empty() &&
+           std::ranges::any_of(profile->tablesLike(table.name.back()), [&](const Profile::Table* entry) {
+             return marksStale(entry->description, table.name.back());
+           });
   });
 }
 

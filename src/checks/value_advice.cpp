@@ -89,7 +89,7 @@ private:
 
   bool fromVocabulary() {
     std::vector<std::string> codes;
-    gatherCodes(inquiry_.meanings().profile().vocabulary, trim(value_), codes);
+    gatherCodes(inquiry_.meanings().profile()->vocabulary, trim(value_), codes);
     std::vector<json::value> held;
     for (const std::string& code : codes | std::views::take(mostListed))
       if (finder_.holds(origin_, code))

@@ -62,7 +62,7 @@ std::vector<Gloss> glossesOf(const Profile& profile, const dbt::Project* project
 Dossier::Dossier(const SourceSettings& source, Records records)
     : source_(source), records_(std::move(records)),
       meanings_(*records_.schema, {records_.profile}, {records_.project}), relations_(findRelations()),
-      glosses_(glossesOf(meanings_.profile(), records_.project.get())), lexicon_(makeLexicon()) {}
+      glosses_(glossesOf(*profile_, records_.project.get())), lexicon_(makeLexicon()) {}
 
 std::vector<Relation> Dossier::findRelations() const {
   std::vector<Relation> relations;
@@ -107,12 +107,11 @@ Lexicon Dossier::makeLexicon() const {
   std::vector<TableText> texts;
   for (const Table& table : tables()) {
     TableText& text = texts.emplace_back(table.name(), keep(meanings_.describe(table)));
-    for (const Column& column : table.columns)
-      text.columns.emplace_back(column.name, keep(meanings_.describe(table, column)),
-                                referring.contains(&column));
+    std::vector<std::string> meanings = meanings_.describeColumns(table);
+    for (auto [column, meaning] : std::views::zip(table.columns, meanings))
+      text.columns.emplace_back(column.name, keep(std::move(meaning)), referring.contains(&column));
   }
-  return {fmt::format("{} {} {}", source_.name, source_.description, meanings_.profile().description), texts,
-          links};
+  return {fmt::format("{} {} {}", source_.name, source_.description, description()), texts, links};
 }
 
 bool Dossier::isUnique(const Table& table, std::span<const Column* const> columns) const {

@@ -45,6 +45,8 @@ public:
   const Records& records() const { return records_; }
   const SchemaView& schema() const { return *records_.schema; }
   const Meanings& meanings() const { return meanings_; }
+  /// Its profile's.
+  const std::string& description() const { return profile_->description; }
   const Lexicon& lexicon() const { return lexicon_; }
   std::span<const Relation> relations() const { return relations_; }
   std::span<const Gloss> glosses() const { return glosses_; }
@@ -65,6 +67,7 @@ private:
   const SourceSettings& source_;
   Records records_;
   Meanings meanings_;
+  std::shared_ptr<const Profile> profile_ = meanings_.profile();
   std::vector<Relation> relations_;
   std::vector<Gloss> glosses_;
   Lexicon lexicon_;

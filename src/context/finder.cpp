@@ -148,6 +148,7 @@ void Finder::addCorrections(Found& found, std::string_view text, const Call& cal
     found.notes.push_back(std::move(relevant.problem));
   for (const Correction& correction : relevant.corrections)
     found.corrections.push_back(correction.shown());
+  found.moreCorrections = relevant.more;
 }
 
 std::string Finder::find(std::string_view text, std::span<Source* const> sources, const Call& call) {

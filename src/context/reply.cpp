@@ -105,6 +105,8 @@ private:
   void addCorrections() {
     std::size_t best = found_.corrections.empty() ? 0 : toJson(found_.corrections.front()).size() + 1;
     addList("corrections", found_.corrections, std::max(budget_ / 5, std::min(best, budget_ * 3 / 5)));
+    if (found_.moreCorrections > 0)
+      leftOut_["corrections"] = found_.moreCorrections;
   }
 
   void addNotes() {
@@ -116,7 +118,7 @@ private:
 
   void addDescription(const Dossier& dossier) {
     const std::string own = dossier.meanings().schema().withoutHidden(dossier.source().description, "");
-    std::string text = abbreviate(trim(own.empty() ? dossier.meanings().profile().description : own), 500);
+    std::string text = abbreviate(trim(own.empty() ? dossier.description() : own), 500);
     if (!text.empty() && room_.takeFor(json::object{{"description", text}}))
       reply_["description"] = text;
   }

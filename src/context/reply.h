@@ -21,6 +21,7 @@ struct Found {
   std::vector<Ranked> tables;
   std::vector<ValueMatch> values;
   json::array corrections;
+  std::size_t moreCorrections = 0;
   std::vector<Passages::Example> examples;
   json::array passages;
   std::vector<std::string> notes;

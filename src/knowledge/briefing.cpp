@@ -121,7 +121,8 @@ Section tables(const Meanings& meanings, std::size_t budget) {
 } // namespace
 
 json::object briefing(const SourceSettings& source, const Meanings& meanings, std::size_t budget) {
-  const Profile& profile = meanings.profile();
+  const std::shared_ptr<const Profile> visible = meanings.profile();
+  const Profile& profile = *visible;
   const std::string& dataset = profile.dataset.empty() ? source.dataset : profile.dataset;
   std::string description =
       abbreviate(profile.description.empty() ? meanings.schema().withoutHidden(source.description, "")

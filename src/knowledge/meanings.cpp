@@ -18,62 +18,78 @@ void dropHidden(json::object& members, const SchemaView& schema) {
   members = std::move(kept);
 }
 
-std::shared_ptr<const Profile> visiblePart(std::shared_ptr<const Profile> whole, const SchemaView& schema) {
-  if (!whole || !schema.hidesNames())
-    return whole ? std::move(whole) : std::make_shared<Profile>();
-  Profile profile = *whole;
-  profile.description = schema.withoutHidden(profile.description, "");
-  dropHidden(profile.vocabulary, schema);
-  dropHidden(profile.conventions, schema);
-  std::erase_if(profile.examples, [&](const Profile::Example& example) {
-    return schema.mentionsHidden(example.question) || schema.mentionsHidden(example.sql);
-  });
-  return std::make_shared<Profile>(std::move(profile));
+/// The first that has any words. `written` and `documented` may be null.
+std::string_view wordsOf(const auto* written, const auto* documented, const std::string& comment) {
+  if (written && !written->description.empty())
+    return written->description;
+  return documented && !documented->description.empty() ? documented->description : comment;
 }
 
 } // namespace
 
 Meanings::Meanings(const SchemaView& schema, ProfileFile::State state, dbt::ProjectFile::State dbt)
-    : schema_(schema), curated_(state.profile != nullptr),
-      profile_(visiblePart(std::move(state.profile), schema)), dbt_(std::move(dbt.project)),
+    : schema_(schema), profile_(std::move(state.profile)), dbt_(std::move(dbt.project)),
       problem_(std::move(dbt.problem)) {
   if (!state.problem.empty())
     problem_ += fmt::format("{}The semantic profile is not in use. {}", problem_.empty() ? "" : " ",
                             schema.withoutHidden(state.problem, ""));
-  for (const Profile::Table& entry : profile_->tables)
-    if (std::vector<const Table*> found = schema.find(entry.name); !found.empty())
-      entries_.emplace(found.front(), &entry);
 }
 
-std::string Meanings::shown(const std::string& written, const std::string& otherwise) const {
-  return schema_.withoutHidden(written.empty() ? otherwise : written, "");
+std::shared_ptr<const Profile> Meanings::profile() const {
+  if (!profile_ || !schema_.hidesNames())
+    return profile_ ? profile_ : std::make_shared<Profile>();
+  Profile visible{profile_->dataset, schema_.withoutHidden(profile_->description, ""), profile_->vocabulary,
+                  profile_->conventions};
+  dropHidden(visible.vocabulary, schema_);
+  dropHidden(visible.conventions, schema_);
+  for (const Profile::Example& example : profile_->examples)
+    if (!schema_.mentionsHidden(example.question) && !schema_.mentionsHidden(example.sql))
+      visible.examples.push_back(example);
+  return std::make_shared<Profile>(std::move(visible));
+}
+
+const Profile::Table* Meanings::entryOf(const Table& table) const {
+  if (profile_)
+    for (const Profile::Table* entry : profile_->tablesLike(table.name()))
+      if (std::vector<const Table*> found = schema_.find(entry->name);
+          !found.empty() && found.front()->path == table.path)
+        return entry;
+  return nullptr;
 }
 
 bool Meanings::isDescribed(const Table& table) const {
   const dbt::Node* node = nodeOf(table);
-  return entries_.contains(&table) || (node && !node->description.empty());
+  return (node && !node->description.empty()) || entryOf(table);
 }
 
 std::string Meanings::describe(const Table& table) const {
-  auto entry = entries_.find(&table);
-  const dbt::Node* node = nodeOf(table);
-  return shown(entry == entries_.end() ? "" : entry->second->description,
-               node && !node->description.empty() ? node->description : table.comment);
+  return schema_.withoutHidden(wordsOf(entryOf(table), nodeOf(table), table.comment), "");
+}
+
+std::string Meanings::describe(const Profile::Table* entry, const dbt::Node* node,
+                               const Column& column) const {
+  return schema_.withoutHidden(wordsOf(entry ? entry->column(column.name) : nullptr,
+                                       node ? node->column(column.name) : nullptr, column.comment),
+                               "");
 }
 
 std::string Meanings::describe(const Table& table, const Column& column) const {
+  return describe(entryOf(table), nodeOf(table), column);
+}
+
+std::vector<std::string> Meanings::describeColumns(const Table& table) const {
+  const Profile::Table* entry = entryOf(table);
   const dbt::Node* node = nodeOf(table);
-  const dbt::Node::Column* documented = node ? node->column(column.name) : nullptr;
-  const std::string& otherwise =
-      documented && !documented->description.empty() ? documented->description : column.comment;
-  if (auto entry = entries_.find(&table); entry != entries_.end())
-    for (const Profile::Column& written : entry->second->columns)
-      if (equalsIgnoringCase(written.name, column.name))
-        return shown(written.description, otherwise);
-  return shown("", otherwise);
+  std::vector<std::string> meanings;
+  meanings.reserve(table.columns.size());
+  for (const Column& column : table.columns)
+    meanings.push_back(describe(entry, node, column));
+  return meanings;
 }
 
 std::vector<std::string> Meanings::mismatches() const {
+  if (!profile_)
+    return {};
   std::vector<std::string> tables;
   for (const Table& table : schema_.catalog().tables())
     tables.push_back(schema_.nameOf(table.path));

@@ -11,12 +11,14 @@ namespace dbmcp {
 /// Nothing that it gives out names what the view hides. The view must outlive it.
 class Meanings {
 public:
+  /// It costs the same however large they are.
   Meanings(const SchemaView& schema, ProfileFile::State state, dbt::ProjectFile::State dbt = {});
 
   const SchemaView& schema() const { return schema_; }
-  bool curated() const { return curated_; }
-  /// Its `tables` are not for showing: ask describe().
-  const Profile& profile() const { return *profile_; }
+  bool curated() const { return profile_ != nullptr; }
+  /// Never null. Its `tables` are not for showing: ask describe(). Where names are hidden, each call makes it
+  /// anew.
+  std::shared_ptr<const Profile> profile() const;
   /// Null if the source has none.
   const std::shared_ptr<const dbt::Project>& dbt() const { return dbt_; }
   /// For the caller: why a profile or a manifest is not in use.
@@ -26,20 +28,21 @@ public:
   /// The profile's words, or else dbt's, or else the database's comment.
   std::string describe(const Table& table) const;
   std::string describe(const Table& table, const Column& column) const;
+  /// Of each in order, and quicker than asking for each.
+  std::vector<std::string> describeColumns(const Table& table) const;
 
   /// Tables and columns of the profile that the schema does not have, with the nearest that it does.
   std::vector<std::string> mismatches() const;
 
 private:
   const dbt::Node* nodeOf(const Table& table) const { return dbt_ ? dbt_->nodeOf(table) : nullptr; }
-  std::string shown(const std::string& written, const std::string& otherwise) const;
+  const Profile::Table* entryOf(const Table& table) const;
+  std::string describe(const Profile::Table* entry, const dbt::Node* node, const Column& column) const;
 
   const SchemaView& schema_;
-  bool curated_;
   std::shared_ptr<const Profile> profile_;
   std::shared_ptr<const dbt::Project> dbt_;
   std::string problem_;
-  std::unordered_map<const Table*, const Profile::Table*> entries_;
 };
 
 } // namespace dbmcp

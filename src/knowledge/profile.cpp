@@ -2,13 +2,19 @@
 
 #include "base/text.h"
 #include "config/yaml_file.h"
+#include "query/schema_view.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace dbmcp {
 namespace {
 
 using Entry = YamlFile::Entry;
+
+bool precedes(std::string_view a, std::string_view b) {
+  return std::ranges::lexicographical_compare(a, b, [](char x, char y) { return lower(x) < lower(y); });
+}
 
 class Reader {
 public:
@@ -115,6 +121,8 @@ private:
       for (Described& column :
            table.columns ? described(*table.columns, "columns") : std::vector<Described>())
         columns.push_back({std::move(column.name), std::move(column.description)});
+      std::ranges::stable_sort(columns, precedes, &Profile::Column::name);
+      profile_.placesByKey.emplace(lookupKeyOf(table.name), profile_.tables.size());
       profile_.tables.push_back({std::move(table.name), std::move(table.description), std::move(columns)});
     }
   }
@@ -138,6 +146,20 @@ private:
 };
 
 } // namespace
+
+const Profile::Column* Profile::Table::column(std::string_view name) const {
+  auto found = std::ranges::lower_bound(columns, name, precedes, &Column::name);
+  return found != columns.end() && equalsIgnoringCase(found->name, name) ? &*found : nullptr;
+}
+
+std::vector<const Profile::Table*> Profile::tablesLike(std::string_view name) const {
+  std::vector<const Table*> found;
+  auto [first, last] = placesByKey.equal_range(lookupKeyOf(name));
+  for (std::size_t place : std::ranges::subrange(first, last) | std::views::values)
+    found.push_back(&tables[place]);
+  std::ranges::sort(found);
+  return found;
+}
 
 Profile readProfile(const fs::path& path) { return Reader(path).read(); }
 

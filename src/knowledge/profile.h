@@ -5,6 +5,7 @@
 #include "base/json.h"
 
 #include <mutex>
+#include <unordered_map>
 #include <vector>
 
 namespace dbmcp {
@@ -17,7 +18,9 @@ struct Profile {
   struct Table {
     std::string name;
     std::string description;
-    std::vector<Column> columns;
+    std::vector<Column> columns; ///< In the order of their names, ignoring case.
+
+    const Column* column(std::string_view name) const;
   };
   struct Example {
     std::string question;
@@ -33,6 +36,10 @@ struct Profile {
 
   /// What is in the file and was not understood.
   std::vector<std::string> remarks;
+
+  /// The entries that may be about a table with this name of its own, in the order of the file.
+  std::vector<const Table*> tablesLike(std::string_view name) const;
+  std::unordered_multimap<std::string, std::size_t> placesByKey; ///< See lookupKeyOf().
 };
 
 /// Throws with the file's name and the line.

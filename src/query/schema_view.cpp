@@ -3,22 +3,10 @@
 #include "base/text.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 namespace dbmcp {
 namespace {
-
-std::set<std::string> namesIn(const Catalog& catalog, const Permissions& permissions) {
-  std::set<std::string> names;
-  for (const Table& table : catalog.tables()) {
-    names.insert(lower(table.name()));
-    if (!hidesTable(permissions, table.path))
-      for (const Column& column : table.columns)
-        names.insert(lower(column.name));
-  }
-  return names;
-}
 
 /// Any dialect's quotes will do, since no engine reads this text.
 NameParts partsOf(std::string_view name) {
@@ -76,29 +64,21 @@ std::string withoutName(std::string_view text, std::string_view name, Where wher
   return result.append(text.substr(copied));
 }
 
-bool hasName(const Catalog& catalog, std::string_view name) {
-  auto isIt = [&](std::string_view other) { return equalsIgnoringCase(name, other); };
-  return std::ranges::any_of(catalog.tables(), [&](const Table& table) {
-    return std::ranges::any_of(table.path, isIt) || std::ranges::any_of(table.columns, isIt, &Column::name);
-  });
-}
-
 } // namespace
 
 SchemaView::SchemaView(const std::shared_ptr<const Catalog>& whole, const Permissions& permissions,
-                       const sql::Dialect& dialect, std::span<const std::string> withheld)
-    : catalog_(visiblePart(whole, permissions)), dialect_(dialect) {
-  if (hidesAnything(permissions))
-    std::ranges::set_difference(namesIn(*whole, permissions), namesIn(*catalog_, permissions),
-                                std::back_inserter(hiddenNames_));
+                       const sql::Dialect& dialect, std::shared_ptr<const WithheldNames> withheld)
+    : catalog_(visiblePart(whole, permissions)), dialect_(dialect), withheld_(std::move(withheld)) {
+  if (!hidesAnything(permissions))
+    return;
+  NameCensus census;
+  census.add(*whole, permissions);
+  hiddenNames_ = census.hidden();
+  std::vector<std::string> tables;
   for (const Table& table : whole->tables())
     if (hidesTable(permissions, table.path))
-      hiddenTables_.push_back(lower(table.name()));
-  std::ranges::sort(hiddenTables_);
-  for (const std::string& name : withheld)
-    if (!hasName(*catalog_, name))
-      (name.find_first_of("_0123456789") == std::string::npos ? withheldWords_ : hiddenNames_)
-          .push_back(name);
+      tables.push_back(table.name());
+  hiddenTables_ = NameSet(std::move(tables));
 }
 
 std::string SchemaView::nameOf(const NameParts& path) const { return join(catalog_->shortName(path), "."); }
@@ -113,28 +93,32 @@ std::vector<const Table*> SchemaView::find(std::string_view name) const {
   return found.empty() ? catalog_->matching(partsOf(trim(name))) : found;
 }
 
-bool SchemaView::hidesTableNamed(std::string_view name) const {
-  return std::ranges::binary_search(hiddenTables_, lower(name));
-}
-
 bool SchemaView::mentionsHidden(std::string_view text) const {
-  return std::ranges::any_of(hiddenNames_,
-                             [&](const std::string& name) { return containsWord(text, name); }) ||
-         std::ranges::any_of(withheldWords_, [&](const std::string& name) {
-           return containsWord(text, name) && withoutName(text, name, Where::AsQualifier) != text;
-         });
+  return hidesNames() && withoutHidden(text, "") != text;
 }
 
 std::string SchemaView::withoutHidden(std::string_view text, std::string_view statement) const {
   std::string result(text);
-  auto remove = [&](std::span<const std::string> names, Where where) {
-    for (const std::string& name : names)
-      if (containsWord(result, name) && !containsWord(statement, name))
+  auto remove = [&](const NameSet& names, Where where) {
+    std::vector<std::string_view> found = names.in(result);
+    std::ranges::sort(found);
+    found.erase(std::ranges::unique(found).begin(), found.end());
+    for (std::string_view name : found)
+      if (!containsWord(statement, name))
         result = withoutName(result, name, where);
   };
-  remove(withheldWords_, Where::AsQualifier);
+  if (withheld_) {
+    remove(withheld_->words, Where::AsQualifier);
+    remove(withheld_->names, Where::Anywhere);
+  }
   remove(hiddenNames_, Where::Anywhere);
   return result;
+}
+
+std::string lookupKeyOf(std::string_view name) {
+  std::string key = lower(name.substr(name.rfind('.') + 1));
+  std::erase_if(key, [](char c) { return isSpace(c) || std::string_view("\"`'[]").contains(c); });
+  return key;
 }
 
 } // namespace dbmcp

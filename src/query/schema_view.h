@@ -1,7 +1,7 @@
 // A source's schema as a caller may see it. Code above the query layer never has any other.
 #pragma once
 
-#include "guard/access.h"
+#include "query/hidden_names.h"
 #include "sql/dialect.h"
 
 namespace dbmcp {
@@ -9,9 +9,9 @@ namespace dbmcp {
 /// Never changed once made, so any thread may read one.
 class SchemaView : public std::enable_shared_from_this<SchemaView> {
 public:
-  /// `withheld` are the names of the sources that the caller lacks, which count as hidden too.
+  /// What the caller lacks elsewhere counts as hidden too.
   SchemaView(const std::shared_ptr<const Catalog>& whole, const Permissions& permissions,
-             const sql::Dialect& dialect, std::span<const std::string> withheld = {});
+             const sql::Dialect& dialect, std::shared_ptr<const WithheldNames> withheld = nullptr);
 
   const Catalog& catalog() const { return *catalog_; }
   const sql::Dialect& dialect() const { return dialect_; }
@@ -23,9 +23,9 @@ public:
   /// The tables that a name may mean, likeliest first. It may be qualified, quoted or neither.
   std::vector<const Table*> find(std::string_view name) const;
 
-  bool hidesNames() const { return !hiddenNames_.empty() || !withheldWords_.empty(); }
+  bool hidesNames() const { return !hiddenNames_.empty() || withheld_; }
   /// Even if a visible table has that name too. Ignores case.
-  bool hidesTableNamed(std::string_view name) const;
+  bool hidesTableNamed(std::string_view name) const { return hiddenTables_.contains(name); }
   bool mentionsHidden(std::string_view text) const;
   /// `text` without the hidden names in it and what they qualify, but for those that the caller wrote in
   /// `statement`.
@@ -34,10 +34,12 @@ public:
 private:
   std::shared_ptr<const Catalog> catalog_;
   const sql::Dialect& dialect_;
-  std::vector<std::string> hiddenNames_;  ///< Those that nothing visible shares.
-  std::vector<std::string> hiddenTables_; ///< Sorted.
-  /// Sources that are named by a plain word, such as `sales`. It means the source only where it qualifies.
-  std::vector<std::string> withheldWords_;
+  NameSet hiddenNames_; ///< Those that nothing visible shares.
+  NameSet hiddenTables_;
+  std::shared_ptr<const WithheldNames> withheld_;
 };
+
+/// The same for a table's or column's own name and for every way to write it: qualified, quoted, in any case.
+std::string lookupKeyOf(std::string_view name);
 
 } // namespace dbmcp

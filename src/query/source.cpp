@@ -5,6 +5,7 @@
 #include "query/idioms.h"
 #include "query/suggestions.h"
 #include "query/supervisor.h"
+#include "query/withheld.h"
 
 #include <set>
 
@@ -35,8 +36,8 @@ std::string_view withoutParameters(std::string_view statement) {
 } // namespace
 
 Source::Source(const DriverContext& context, const DriverSupply& makeDriver, AuditLog& audit,
-               std::vector<std::string> withheld)
-    : context_(context), audit_(audit), withheld_(std::move(withheld)), driver_(makeDriver(context_)),
+               Withheld* withheld)
+    : context_(context), audit_(audit), withheld_(withheld), driver_(makeDriver(context_)),
       pool_(*driver_, context.source.poolSize, context.settings.maxQueued) {}
 
 std::string Source::redacted(std::string_view message) const {
@@ -136,7 +137,7 @@ std::optional<std::int64_t> Source::write(std::string_view statement, const Call
                        });
     rows = affected.value_or(0);
     std::scoped_lock lock(mutex_);
-    snapshot_.version.clear(); // So that the next look sees the new sizes too.
+    loaded_.version.clear(); // So that the next look sees the new sizes too.
     return affected;
   });
 }
@@ -167,26 +168,34 @@ Error Source::explained(const Error& error, std::string_view statement, const Ca
   return {error.failure(), "{}", message};
 }
 
-Source::Snapshot Source::snapshot(const Call& call) {
+std::shared_ptr<const Catalog> Source::loadCatalog(const Call& call) {
   return withConnection({}, call, [&](Connection& connection, const std::stop_token& stop) {
     // The version is read first: a change during loading then only causes another load.
     std::string version = connection.catalogVersion(stop);
     std::scoped_lock oneLoader(loading_);
-    std::unique_lock lock(mutex_);
-    Snapshot next = snapshot_;
-    lock.unlock();
-    next.checked = Clock::now();
-    if (!next.whole || next.version != version || next.checked - next.loaded > snapshotLife) {
-      auto whole = std::make_shared<const Catalog>(connection.loadCatalog(stop));
-      if (!next.whole)
-        for (const std::string& rule : idleRules(settings().permissions, *whole))
-          warn(fmt::format("Source '{}': {}", name(), rule));
-      next = {whole, std::make_shared<const SchemaView>(whole, settings().permissions, dialect(), withheld_),
-              version, next.checked, next.checked};
-    }
-    lock.lock();
-    return snapshot_ = std::move(next);
+    const Clock::time_point now = Clock::now();
+    if (std::scoped_lock lock(mutex_);
+        loaded_.whole && loaded_.version == version && now - loaded_.at <= snapshotLife)
+      return loaded_.whole;
+    auto whole = std::make_shared<const Catalog>(connection.loadCatalog(stop));
+    if (!loaded_.whole)
+      for (const std::string& rule : idleRules(settings().permissions, *whole))
+        warn(fmt::format("Source '{}': {}", name(), rule));
+    std::scoped_lock lock(mutex_);
+    loaded_ = {whole, version, now};
+    return whole;
   });
+}
+
+Source::Snapshot Source::snapshot(const Call& call) {
+  std::shared_ptr<const WithheldNames> withheld = withheld_ ? withheld_->names(call.stop) : nullptr;
+  loadCatalog(call);
+  std::scoped_lock oneLoader(loading_);
+  std::shared_ptr<const SchemaView> view = snapshot_.view;
+  if (snapshot_.whole != loaded_.whole || snapshot_.withheld != withheld)
+    view = std::make_shared<const SchemaView>(loaded_.whole, settings().permissions, dialect(), withheld);
+  std::scoped_lock lock(mutex_);
+  return snapshot_ = {loaded_.whole, std::move(withheld), std::move(view), Clock::now()};
 }
 
 std::shared_ptr<const SchemaView> Source::schema(const Call& call) {

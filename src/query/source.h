@@ -12,18 +12,20 @@ namespace dbmcp {
 /// A DriverFactory, or something that lends one driver to several sources.
 using DriverSupply = std::function<std::shared_ptr<Driver>(const DriverContext&)>;
 
+class Withheld;
+
 class Source {
 public:
-  /// Opens nothing. What `context` refers to, and `audit`, must outlive it. For `withheld`, see SchemaView.
+  /// Opens nothing. What `context` refers to, `audit` and any `withheld` must outlive its use.
   Source(const DriverContext& context, const DriverSupply& makeDriver, AuditLog& audit,
-         std::vector<std::string> withheld = {});
+         Withheld* withheld = nullptr);
 
   const SourceSettings& settings() const { return context_.source; }
   const std::string& name() const { return settings().name; }
   const sql::Dialect& dialect() const { return driver_->dialect(); }
   std::string redacted(std::string_view message) const;
   /// Whether its schema can have hidden names.
-  bool mayHideNames() const { return hidesAnything(settings().permissions) || !withheld_.empty(); }
+  bool mayHideNames() const { return hidesAnything(settings().permissions) || withheld_; }
 
   /// Sees a result before it is finished, and may warn of it. No connection is held meanwhile.
   using Reviewer = std::function<void(const sql::Statement&, ResultEncoder&)>;
@@ -55,16 +57,23 @@ public:
   std::string readOnlyGrants() const { return driver_->readOnlyGrants(); }
   /// With what the access rules hide. It is for the operator, who wrote them.
   std::shared_ptr<const Catalog> wholeCatalog(const Call& call) { return snapshot(call).whole; }
+  /// Likewise, but with no view made of it: for Withheld, on which views depend.
+  std::shared_ptr<const Catalog> loadCatalog(const Call& call);
 
   /// From now on, the first connection is followed by a warning on standard error if its account could write.
   void warnOfPrivilegesOnConnecting() { privilegesChecked_.clear(); }
 
 private:
+  struct Loaded {
+    std::shared_ptr<const Catalog> whole;
+    std::string version;
+    Clock::time_point at;
+  };
+
   struct Snapshot {
     std::shared_ptr<const Catalog> whole;
+    std::shared_ptr<const WithheldNames> withheld;
     std::shared_ptr<const SchemaView> view;
-    std::string version;
-    Clock::time_point loaded;
     Clock::time_point checked;
   };
 
@@ -86,16 +95,17 @@ private:
 
   DriverContext context_;
   AuditLog& audit_;
-  std::vector<std::string> withheld_;
+  Withheld* withheld_;
   std::shared_ptr<Driver> driver_;
   Pool pool_;
 
-  std::mutex mutex_; ///< For the three below.
+  std::mutex mutex_; ///< For the four below.
+  Loaded loaded_;
   Snapshot snapshot_;
   std::string trouble_;
   Clock::time_point troubledUntil_;
 
-  std::mutex loading_;
+  std::mutex loading_; ///< Also held to replace a catalog or a view, so it is enough for reading one.
   std::atomic_flag privilegesChecked_{true};
   std::jthread privilegeCheck_;
 };

@@ -79,18 +79,28 @@ Sources::Sources(const Settings& settings, AlarmClock& clock, const DriverSupply
 
 Sources::Sources(const Settings& settings, AlarmClock& clock, const DriverSupply& makeDriver, Outlook outlook)
     : settings_(settings), outlook_(std::move(outlook)), audit_(outlook_.auditFolder) {
-  auto open = [&](const SourceSettings& source, std::span<Source* const> others) {
-    return &sources_.emplace_back(DriverContext{source, settings, clock}, makeDriver, audit_,
-                                  namesOf(others));
+  auto isRuled = [](const SourceSettings& source) { return hidesAnything(source.permissions); };
+  if (!outlook_.withheld.empty() ||
+      (!role().empty() && settings.sources.size() > 1 && std::ranges::any_of(settings.sources, isRuled)))
+    withheld_ = std::make_unique<Withheld>();
+  auto open = [&](const SourceSettings& source, Withheld* withheld) -> Source& {
+    return sources_.emplace_back(DriverContext{source, settings, clock}, makeDriver, audit_, withheld);
   };
   for (SourceSettings& source : outlook_.withheld) {
     source.permissions = {.denyTables = {"*"}};
-    withheld_.push_back(open(source, {}));
+    withheld_->watch(open(source, nullptr), false);
   }
-  // What a role added holds its own words, and a gap in those would confirm a guess.
-  for (const SourceSettings& source : settings.sources)
-    all_.push_back(open(source, std::ranges::contains(outlook_.added, source.name) ? std::span<Source*>()
-                                                                                   : std::span(withheld_)));
+  for (const SourceSettings& source : settings.sources) {
+    // What a role added holds its own words, and a gap in those would confirm a guess.
+    Withheld* withheld = std::ranges::contains(outlook_.added, source.name) ? nullptr : withheld_.get();
+    all_.push_back(&open(source, withheld));
+    if (withheld)
+      withheld->watch(*all_.back(), true);
+  }
+}
+
+std::shared_ptr<const WithheldNames> Sources::withheld(const Call& call) const {
+  return withheld_ ? withheld_->names(call.stop) : nullptr;
 }
 
 bool Sources::wasAdded(const Source& source) const {

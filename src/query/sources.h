@@ -2,6 +2,7 @@
 #pragma once
 
 #include "query/source.h"
+#include "query/withheld.h"
 
 #include <deque>
 
@@ -33,8 +34,8 @@ public:
 
   const std::string& role() const { return outlook_.role; }
   bool wasAdded(const Source& source) const;
-  /// With every table hidden. They serve only to tell whether a text mentions what they hold.
-  const std::vector<Source*>& withheld() const { return withheld_; }
+  /// Null unless it is a role's, and one source may speak of what another hides from it.
+  std::shared_ptr<const WithheldNames> withheld(const Call& call) const;
   AuditLog& audit() { return audit_; }
 
 private:
@@ -43,7 +44,7 @@ private:
   AuditLog audit_;
   std::deque<Source> sources_;
   std::vector<Source*> all_;
-  std::vector<Source*> withheld_;
+  std::unique_ptr<Withheld> withheld_; ///< Last, since its thread uses the sources.
 };
 
 /// Calls `work`, which must not throw, with each index below `count`, several at a time.

@@ -34,8 +34,8 @@ std::size_t roomLeft(const Invocation& invocation, std::size_t used) {
 }
 
 std::string getCorrections(const Invocation& invocation) {
-  auto [found, problem] = invocation.corrections.relevant(invocation.text("question"),
-                                                          invocation.texts("tables"), "", invocation.call);
+  auto [found, more, problem] = invocation.corrections.relevant(
+      invocation.text("question"), invocation.texts("tables"), "", invocation.call);
   json::array notes;
   if (!problem.empty())
     notes.emplace_back(fitted(problem, invocation.budget() / 2));
@@ -56,8 +56,8 @@ std::string getCorrections(const Invocation& invocation) {
   }
   if (cut)
     notes.emplace_back("Texts that end in … were cut to fit (--max-bytes).");
-  if (found.size() > shown.size())
-    notes.emplace_back(fmt::format("{} more match less well, or do not fit.", found.size() - shown.size()));
+  if (more += found.size() - shown.size(); more > 0)
+    notes.emplace_back(fmt::format("{} more match less well, or do not fit.", more));
   json::object result{{"corrections", std::move(shown)}};
   if (!notes.empty())
     result["notes"] = std::move(notes);

@@ -50,7 +50,9 @@ def settings(tmp_path):
         "handbook/pay.md": "# Pay\n\nOrders of the north count towards canary_salaries.",
         "canary_board/plans.md": "# Orders\n\nOrders of the north fund the canary plan.",
         "semantics/shop.yaml": "description: Orders and canary_margins\n"
-        "examples: [{q: Orders of the north, sql: SELECT * FROM canary_hr.canary_salaries}]\ntables:\n"
+        "examples: [{q: Orders of the north, sql: SELECT * FROM canary_hr.canary_salaries}]\n"
+        "conventions: {pay: Orders of the north are paid from canary_salaries.}\ntables:\n"
+        "  - {name: customers, description: Not in canary_salaries, columns: {id: As in canary_salaries}}\n"
         "  - {name: orders, description: Joins canary_hr.canary_salaries.canary_id}\n"
         "  - {name: canary_margins, description: canary words}\n",
     }.items():
@@ -140,6 +142,8 @@ def test_nothing_hidden_reaches_a_lesser_role(serve_http, settings):
     chief.http("POST", "/api/corrections", {"correction": "canary guess", "keywords": ["north"]})
     for sql in "SELECT pay FROM canary_salaries", "SELECT canary_ssn FROM customers":
         assert chief.http("POST", "/api/examples", {"question": f"north {sql}", "sql": sql})[0] == 200
+    asked = {"question": "north orders, not canary_salaries", "sql": "SELECT id FROM customers"}
+    assert chief.http("POST", "/api/examples", asked)[0] == 200
     assert chief.http("POST", "/api/uploads?name=canary_file.csv", b"word\ncanary north\n")[0] == 200
     wait_until(
         lambda: "canary north boss" in json.dumps(chief.call("get_context", question="north boss")), "values"
@@ -159,6 +163,18 @@ def test_a_source_named_by_a_plain_word_is_hidden_only_where_it_qualifies(serve_
     server = serve_http(*write_settings(tmp_path, {"vet": {"sources": "pets"}}, sources=sources))
     [shown] = Member(server, "vet").call("list_databases")["databases"]
     assert shown["description"] == 'Pets and their sales. Join "… to it.'
+
+
+def test_what_one_source_hides_from_a_role_is_not_told_of_another(serve_http, pets, tmp_path):
+    sources = {
+        "pets": {"path": str(pets), "description": "Not canary_margins, but orders."},
+        "shop": database(tmp_path / "shop.db", SHOP),
+        "hr": database(tmp_path / "hr.db", PAYROLL),
+        "dead": f"postgresql://nobody@127.0.0.1:{free_port()}/dead",
+    }
+    vet = {"sources": {"pets": {}, "shop": {"deny_tables": ["canary_margins"]}}}
+    server = serve_http(*write_settings(tmp_path, {"vet": vet}, sources=sources))
+    assert Member(server, "vet").call("list_databases")["databases"][0]["description"] == "Not …, but orders."
 
 
 def test_a_role_only_narrows(serve_http, settings):

@@ -73,7 +73,7 @@ Project::Project(std::shared_ptr<const Manifest> manifest, std::shared_ptr<const
 void Project::keepNodes(const std::vector<const Table*>& tables) {
   for (std::size_t origin = 0; origin < tables.size(); ++origin) {
     const Node& node = manifest_->nodes[origin];
-    bool kept = tables[origin] || !hidesAnything(permissions_);
+    bool kept = tables[origin] || !isRuled();
     places_.push_back(kept ? nodes_.size() : leftOut);
     if (kept) {
       nodes_.push_back(node);
@@ -89,7 +89,7 @@ void Project::keepNodes(const std::vector<const Table*>& tables) {
 /// Turns the manifest's places into ours, and its spellings into the database's.
 void Project::adapt(Node& node) const {
   const Table* table = tableOf(node);
-  if (hidesAnything(permissions_))
+  if (isRuled())
     dropHidden(node, *table);
   for (std::size_t& parent : node.parents)
     parent = places_[parent];
@@ -156,7 +156,7 @@ std::string Project::withoutHidden(std::string_view text) const {
 /// `origins` are the manifest's nodes that `text` is about. A hidden name may also be a visible one
 /// elsewhere, so each word is put to the rules of those nodes' tables.
 bool Project::revealsHidden(std::string_view text, std::span<const std::size_t> origins) const {
-  if (!hidesAnything(permissions_))
+  if (!isRuled())
     return false;
   if (std::ranges::any_of(origins, [&](std::size_t origin) { return places_[origin] == leftOut; }) ||
       schema_->mentionsHidden(text))

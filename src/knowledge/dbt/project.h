@@ -38,6 +38,7 @@ public:
   const Code* codeOf(const Node& node) const;
 
 private:
+  bool isRuled() const { return hidesAnything(permissions_) || schema_->hidesNames(); }
   void keepNodes(const std::vector<const Table*>& tables);
   void keepMetrics();
   void adapt(Node& node) const;

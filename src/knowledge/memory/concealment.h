@@ -1,5 +1,5 @@
-// What the access rules of all the sources hide, and the sources that a role lacks, for judging text that
-// belongs to no one of them.
+// What the access rules of all the sources hide, and what a role lacks, for judging text that belongs to no
+// one source.
 #pragma once
 
 #include "query/sources.h"
@@ -11,7 +11,7 @@ public:
   /// Looks only at the sources that have access rules.
   Concealment(const Sources& sources, const Call& call);
 
-  bool hasRules() const { return !views_.empty() || !withheld_.empty(); }
+  bool hasRules() const { return !views_.empty() || withheld_; }
   /// Whether a source with rules could not be read, so that what it hides is unknown.
   bool inDoubt() const;
   /// By the rules of the source that is named, or else of all; and always by what is withheld.
@@ -20,13 +20,8 @@ public:
   bool operator==(const Concealment&) const = default;
 
 private:
-  using Views = std::vector<std::pair<const Source*, std::shared_ptr<const SchemaView>>>;
-
-  bool mentionsWithheld(std::string_view text) const;
-
-  Views views_;
-  Views withheld_;
-  Views granted_; ///< Only if something is withheld: a name that these have too is no secret.
+  std::vector<std::pair<const Source*, std::shared_ptr<const SchemaView>>> views_;
+  std::shared_ptr<const WithheldNames> withheld_;
 };
 
 } // namespace dbmcp

@@ -11,8 +11,9 @@ namespace dbmcp {
 class Corrections {
 public:
   struct Found {
-    std::vector<Correction> corrections; ///< All that apply, best first.
-    std::string problem;                 ///< For the caller: why a file that exists is not in use.
+    std::vector<Correction> corrections; ///< The best hundred of those that apply, best first.
+    std::size_t more = 0;
+    std::string problem; ///< For the caller: why a file that exists is not in use.
   };
 
   /// Opens nothing. `sources` must outlive it. With corrections switched off, it finds none.
@@ -37,7 +38,6 @@ public:
 
 private:
   struct Loaded;
-  class Audience;
 
   std::shared_ptr<const Loaded> current(Clock::duration age);
 

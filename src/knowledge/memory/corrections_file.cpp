@@ -47,6 +47,10 @@ void checkEntry(const json::object& entry) {
       throw Error(Failure::Invalid, "this entry's `scope.{}` must be a list of texts", list.key);
 }
 
+bool isPending(const json::object& entry) {
+  return stringAt(entry, "source") == "learned" && stringAt(entry, "approved_by").value_or("").empty();
+}
+
 Correction correctionOf(const json::value& value) {
   const json::object& entry = value.get_object();
   auto text = [&](std::string_view key) { return std::string(stringAt(entry, key).value_or("")); };
@@ -56,10 +60,11 @@ Correction correctionOf(const json::value& value) {
                         .author = text("author"),
                         .role = text("role"),
                         .createdAt = text("created_at"),
-                        .pending = text("source") == "learned" && text("approved_by").empty()};
+                        .pending = isPending(entry)};
   auto noteUnknown = [&](const json::object& object, const sql::Words& known, std::string_view prefix) {
+    auto isCapital = [](char c) { return c != lower(c); };
     for (const auto& member : object)
-      if (std::string_view key = member.key(); !known.contains(key) || key != lower(key))
+      if (std::string_view key = member.key(); !known.contains(key) || std::ranges::any_of(key, isCapital))
         correction.unknownKeys.push_back(fmt::format("{}{}", prefix, key));
   };
   noteUnknown(entry, "id scope correction category created_at source author role approved_by approved_at",
@@ -106,14 +111,13 @@ bool includes(const std::vector<std::string>& names, const std::vector<std::stri
   });
 }
 
-/// Whether `old` says the same wherever `fresh` would. Columns with no tables are those of every table.
+/// Whether `old` applies wherever `fresh` would. Columns with no tables are those of every table.
 bool covers(const Correction& old, const Correction& fresh) {
   return (old.database.empty() || equalsIgnoringCase(old.database, fresh.database)) &&
          std::ranges::all_of(
              scopeLists,
              [&](const ScopeList& list) { return includes(old.*list.names, fresh.*list.names); }) &&
-         (fresh.columns.empty() || !fresh.tables.empty() || old.tables.empty()) &&
-         gistOf(old.text) == gistOf(fresh.text);
+         (fresh.columns.empty() || !fresh.tables.empty() || old.tables.empty());
 }
 
 } // namespace
@@ -162,16 +166,19 @@ CorrectionsFile::Saved CorrectionsFile::add(const Correction& correction,
   if (!correction.database.empty())
     scope["database"] = correction.database;
 
+  const std::string gist = gistOf(text);
   Saved saved;
   file_.update([&](json::array& entries, std::string_view freshId) {
     std::size_t pending = 0;
     for (const json::value& entry : entries) {
-      Correction old = correctionOf(entry);
-      if (covers(old, fresh) && reaches(old)) {
+      const json::object& members = entry.get_object();
+      pending += isPending(members) && stringAt(members, "author") == correction.author ? 1 : 0;
+      if (gistOf(members.at("correction").get_string()) != gist)
+        continue;
+      if (Correction old = correctionOf(entry); covers(old, fresh) && reaches(old)) {
         saved = {std::move(old), true};
         return;
       }
-      pending += old.pending && old.author == correction.author ? 1 : 0;
     }
     if (pending >= mostPending)
       throw Error(Failure::Refused,
@@ -195,7 +202,7 @@ CorrectionsFile::Saved CorrectionsFile::add(const Correction& correction,
 void CorrectionsFile::approve(std::span<const std::string> ids) const {
   file_.update([&](json::array& entries, std::string_view) {
     for (const std::string& id : ids)
-      if (json::value& entry = *entryWithId(entries, id); correctionOf(entry).pending) {
+      if (json::value& entry = *entryWithId(entries, id); isPending(entry.get_object())) {
         entry.get_object()["approved_by"] = localUser();
         entry.get_object()["approved_at"] = timestamp();
       }

@@ -4,8 +4,10 @@
 #include "base/draft.h"
 #include "base/handle.h"
 #include "base/text.h"
+#include "knowledge/memory/json_text.h"
 #include "knowledge/memory/memory_row.h"
 
+#include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parser.hpp>
 #include <fcntl.h>
 #include <pwd.h>
@@ -17,56 +19,11 @@
 namespace dbmcp {
 namespace {
 
-constexpr std::size_t maxBytes = 8 << 20;
+constexpr std::size_t maxBytes = 64 << 20;
 constexpr auto lockPatience = std::chrono::seconds(20);
 
 Error cannotWrite(const fs::path& path) {
   return {Failure::Unavailable, "Cannot write {}: {}.", path.string(), systemMessage()};
-}
-
-/// Where a member of the outermost object starts in valid JSON, or one element of it.
-std::size_t offsetOf(std::string_view text, std::string_view member, std::optional<std::size_t> element) {
-  auto after = [&](std::size_t i) { return text.find_first_not_of(" \t\r\n", i + 1); };
-  bool inMember = false;
-  for (std::size_t i = 0, depth = 0, passed = 0; i < text.size(); ++i) {
-    if (text[i] == '"') {
-      std::size_t start = i;
-      while (text[++i] != '"')
-        i += text[i] == '\\' ? 1 : 0;
-      if (depth == 1 && text[after(i)] == ':')
-        inMember = text.substr(start + 1, i - start - 1) == member;
-    }
-    bool opens = text[i] == '[' || text[i] == '{';
-    depth += opens ? 1 : 0;
-    depth -= text[i] == ']' || text[i] == '}' ? 1 : 0;
-    if (inMember && (!element || (depth == 2 && (opens || text[i] == ',') && passed++ == *element)))
-      return after(i);
-  }
-  return 0;
-}
-
-/// One value a line and two spaces a level, so that a change is a small difference.
-void appendIndented(std::string& out, const json::value& value, std::size_t depth) {
-  const char* separator = "\n";
-  auto startLine = [&](std::size_t level) -> std::string& {
-    return out.append(std::exchange(separator, ",\n")).append(2 * level, ' ');
-  };
-  if (const json::object* object = value.if_object(); object && !object->empty()) {
-    out += '{';
-    for (const auto& [key, member] : *object) {
-      appendJsonString(startLine(depth + 1), key);
-      appendIndented(out += ": ", member, depth + 1);
-    }
-    out.append("\n").append(2 * depth, ' ') += '}';
-  } else if (const json::array* array = value.if_array(); array && !array->empty()) {
-    out += '[';
-    for (const json::value& element : *array)
-      appendIndented(startLine(depth + 1), element, depth + 1);
-    out.append("\n").append(2 * depth, ' ') += ']';
-  } else {
-    std::string text = toJson(value);
-    out += value.is_double() && !text.contains('.') && !text.contains('e') ? text + ".0" : text;
-  }
 }
 
 /// The folder is what is locked: the file is replaced, and a lock file would litter a repository.
@@ -127,6 +84,7 @@ json::object JsonFile::readWhole(std::string_view shared) const {
   };
 
   json::parser parser({}, {.max_depth = maxJsonDepth, .numbers = json::number_precision::precise});
+  parser.reset(json::make_shared_resource<json::monotonic_resource>());
   boost::system::error_code error;
   if (std::size_t read = parser.write(text, error); error)
     throw faultAt(read, "not valid JSON: " + error.message());
@@ -185,11 +143,11 @@ std::optional<std::string> JsonFile::changed(std::string_view shared, const Chan
   if (highest > 0)
     whole.get_object()["last_id"] = idOf(highest);
   std::string text;
-  appendIndented(text, whole, 0);
+  appendIndented(text, whole);
   if (text.size() >= maxBytes)
     throw Error(Failure::Refused, "{} would pass its limit of {} bytes. Remove some {}.", place(), maxBytes,
                 list_);
-  return text + '\n';
+  return std::move(text) + '\n';
 }
 
 void JsonFile::remove(std::span<const std::string> ids) const {

@@ -4,18 +4,18 @@
 #include "catalog/tokenizer.h"
 
 #include <algorithm>
-#include <utility>
+#include <mutex>
 
 namespace dbmcp {
 
 std::vector<std::string> plainWords(std::string_view text) {
+  static const catalog::Database database(":memory:");
+  static const catalog::Tokenizer fold(database, catalog::Tokenizer::Terms::Folded);
+  static std::mutex mutex;
+  std::scoped_lock lock(mutex);
   std::vector<std::string> words;
-  bool inWord = false;
-  for (char c : text) {
-    bool wasInWord = std::exchange(inWord, isLetter(c) || isDigit(c) || static_cast<unsigned char>(c) > 127);
-    if (inWord)
-      (wasInWord ? words.back() : words.emplace_back()) += lower(c);
-  }
+  for (catalog::Token& token : fold(text))
+    words.push_back(std::move(token.term));
   return words;
 }
 

@@ -7,7 +7,8 @@
 
 namespace dbmcp {
 
-/// In lower case. A word is a run of letters, digits and bytes beyond ASCII, so `_` parts two.
+/// In lower case and without accents, as the index has them. A word is a run of letters and digits of any
+/// script, so `_` parts two.
 std::vector<std::string> plainWords(std::string_view text);
 
 /// Those that say what the text is about, each once: not "the" or "which".

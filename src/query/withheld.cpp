@@ -1,0 +1,70 @@
+#include "query/withheld.h"
+
+#include "query/sources.h"
+
+namespace dbmcp {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto patience = 1500ms;
+constexpr auto pause = 10s;
+
+/// Null if it cannot be read.
+std::shared_ptr<const Catalog> catalogOf(Source& source, const Call& call) {
+  try {
+    return source.trouble(call) ? nullptr : source.loadCatalog(call);
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+} // namespace
+
+std::shared_ptr<const WithheldNames> Withheld::names(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  if (Clock::time_point now = Clock::now(); !looking_ && now >= nextLook_) {
+    looking_ = true;
+    awaitedUntil_ = now + patience;
+    looker_ = std::jthread([this](const std::stop_token& closing) { look(closing); });
+  }
+  if (looking_ && !slow_)
+    looked_.wait_until(lock, stop, Clock::time_point(awaitedUntil_), [&] { return !looking_; });
+  if (std::exchange(changed_, false))
+    if (WithheldNames names = count(); !names_ || *names_ != names)
+      names_ = std::make_shared<const WithheldNames>(std::move(names));
+  return names_;
+}
+
+void Withheld::look(const std::stop_token& stop) {
+  sideBySide(watched_.size(), [&](std::size_t i) {
+    std::shared_ptr<const Catalog> catalog = catalogOf(*watched_[i].source, {.stop = stop});
+    if (std::scoped_lock lock(mutex_); catalog)
+      changed_ |= std::exchange(watched_[i].catalog, catalog) != catalog;
+  });
+  std::scoped_lock lock(mutex_);
+  looking_ = false;
+  slow_ = Clock::now() > awaitedUntil_;
+  nextLook_ = Clock::now() + pause;
+  looked_.notify_all();
+}
+
+WithheldNames Withheld::count() const {
+  NameCensus census;
+  std::vector<std::string> words;
+  bool complete = true;
+  for (const auto& [source, granted, catalog] : watched_) {
+    const Permissions& permissions = source->settings().permissions;
+    if (catalog)
+      census.add(*catalog, permissions);
+    complete &= catalog || !hidesAnything(permissions);
+    if (granted || source->name().find_first_of("_0123456789") != std::string::npos)
+      census.add(source->name(), granted);
+    else
+      words.push_back(source->name());
+  }
+  std::erase_if(words, [&](const std::string& word) { return census.shows(word); });
+  return {census.hidden(), NameSet(std::move(words)), complete};
+}
+
+} // namespace dbmcp
