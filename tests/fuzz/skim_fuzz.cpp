@@ -1,21 +1,25 @@
-// Any bytes, as dbt's manifest, are skimmed or fail with an Error; and no entry keeps a field that was not
-// asked for.
+// Any bytes, as a manifest, a document, a file of corrections or a stored value, are read or fail with an
+// Error. No entry keeps a field that was not asked for, and no passage is too long.
 #include "base/error.h"
 #include "base/handle.h"
+#include "catalog/secrecy.h"
+#include "catalog/text_formats.h"
+#include "knowledge/dbt/manifest.h"
 #include "knowledge/dbt/skim.h"
+#include "knowledge/memory/json_text.h"
+#include "knowledge/passages/documents.h"
 
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdlib>
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name for it.
-extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  using namespace dbmcp;
+namespace {
+
+using namespace dbmcp;
+
+void asSkimmed(const fs::path& path, std::string_view) {
   static constexpr std::array<std::string_view, 2> wanted{"a", "b"};
-  Descriptor file(::memfd_create("manifest", 0));
-  if (!writeAll(file.get(), {data, size}))
-    std::abort();
   auto check = [](std::string_view section, std::string_view, const json::value& entry) {
     auto isWanted = [](const auto& field) {
       return std::ranges::contains(wanted, std::string_view(field.key()));
@@ -24,10 +28,43 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
         (entry.is_object() && !std::ranges::all_of(entry.get_object(), isWanted)))
       std::abort();
   };
-  try {
-    dbt::skimJson(fmt::format("/dev/fd/{}", file.get()), "It", SIZE_MAX, {wanted, wanted, check});
-  } catch (const Error&) {
-    return 0;
-  }
+  dbt::skimJson(path, "It", SIZE_MAX, {wanted, wanted, check});
+}
+
+void asManifest(const fs::path& path, std::string_view) { dbt::readManifest(path, "It"); }
+
+void asDocument(const fs::path& path, std::string_view) {
+  for (const Passage& passage : readPassages(path.parent_path(), path.filename()))
+    if (passage.text.size() > 1000)
+      std::abort();
+}
+
+void asEditedJson(const fs::path&, std::string_view text) {
+  const json::value value = parseJson(text, "It");
+  std::string written;
+  appendIndented(written, value);
+  if (value.is_object() && offsetOf(written, "a", 1) > written.size())
+    std::abort();
+}
+
+void asStoredValue(const fs::path&, std::string_view text) {
+  catalog::holdsSecret(text);
+  catalog::labelsSecret(text);
+  catalog::formatOf(text);
+}
+
+} // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name for it.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  Descriptor file(::memfd_create("input", 0));
+  if (!writeAll(file.get(), {data, size}))
+    std::abort();
+  for (auto read : {asSkimmed, asManifest, asDocument, asEditedJson, asStoredValue})
+    try {
+      read(fmt::format("/dev/fd/{}", file.get()), {data, size});
+    } catch (const Error&) {
+      continue;
+    }
   return 0;
 }
