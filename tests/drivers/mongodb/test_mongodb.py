@@ -1,6 +1,5 @@
 import os
 import struct
-import subprocess
 from datetime import datetime
 from uuid import UUID
 
@@ -8,6 +7,7 @@ import pytest
 from bson import Binary, Code, Decimal128, Int64, ObjectId
 from bson.raw_bson import RawBSONDocument
 from servers import mongodb
+from servers.certificates import self_signed
 from servers.server import free_port, wait_until
 
 ID = "65a1b2c3d4e5f60718293a4b"
@@ -238,22 +238,18 @@ def test_a_wrong_address_says_which_part(serve, server, database):
 
 
 def test_tls(serve, tmp_path):
-    for name in ("own", "other"):
-        request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-        files = f"-addext subjectAltName=IP:127.0.0.1 -keyout {name}.key -out {name}.pem"
-        subprocess.run(["openssl", *f"{request} {files}".split()], cwd=tmp_path, check=True)
-    own = tmp_path / "own.pem"
-    (tmp_path / "both.pem").write_text(own.read_text() + (tmp_path / "own.key").read_text())
+    (own, key), (other, _) = self_signed(tmp_path), self_signed(tmp_path, "other")
+    (tmp_path / "both.pem").write_text(own.read_text() + key.read_text())
     options = ["--tlsMode", "allowTLS", "--tlsCertificateKeyFile", tmp_path / "both.pem", "--tlsCAFile", own]
     with mongodb.start(*options, "--tlsAllowConnectionsWithoutCertificates") as secure:
         made = secure.create("secure", '{"insert": "pets", "documents": [{"_id": 1}]}')
-        url = made.source + "&tls=true"
+        url = made.source.replace("127.0.0.1", "localhost") + "&tls=true"
         assert rows(serve(f"{url}&tlsCAFile={own}"), "pets") == [[1]]
         assert rows(serve(f"{url}&tlsInsecure=true"), "pets") == [[1]]
         for wrong in (
             url,
-            f"{url}&tlsCAFile={tmp_path}/other.pem",
-            f"{url}&tlsCAFile={own}".replace("127.0.0.1", "localhost"),
+            f"{url}&tlsCAFile={other}",
+            f"{url}&tlsCAFile={own}".replace("localhost", "127.0.0.1"),
         ):
             assert "tlsCAFile" in serve(wrong).error("run_mongo", **PETS)
 

@@ -1,12 +1,12 @@
 """Addresses, passwords and TLS mean what they mean to psql."""
 
 import socket
-import subprocess
 from urllib.parse import quote
 
 import pytest
 from servers import postgresql
-from servers.postgresql import BIN, PASSWORD, USER
+from servers.certificates import self_signed
+from servers.postgresql import PASSWORD, USER
 from servers.server import free_port, wait_until
 
 WHO = "SELECT current_user, current_database()"
@@ -93,34 +93,16 @@ def test_a_silent_host_is_given_up(server, serve):
         assert patient.close() == 0
 
 
-def certify(folder, name, subject, authority=None):
-    signed = ["-CA", f"{authority}.crt", "-CAkey", f"{authority}.key"] if authority else []
-    key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-noenc", "-keyout", f"{name}.key"]
-    command = [
-        BIN / "openssl",
-        "req",
-        "-x509",
-        *key,
-        "-subj",
-        f"/CN={subject}",
-        "-out",
-        f"{name}.crt",
-        *signed,
-    ]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-
-
 @pytest.fixture(scope="module")
 def secure():
     """Admits only TLS, under a certificate for `localhost`. The role `holder` logs in by its own."""
     with postgresql.start() as server:
-        certify(server.data, "ca", "Ours")
-        certify(server.data, "other", "Theirs")
-        certify(server.data, "server", "localhost", "ca")
-        certify(server.data, "holder", "holder", "ca")
+        self_signed(server.data)
+        self_signed(server.data, "other")
+        self_signed(server.data, "holder", "holder")
         server.admin.execute("CREATE ROLE holder LOGIN")
         with (server.data / "postgresql.conf").open("a") as settings:
-            settings.write("ssl = on\nssl_ca_file = 'ca.crt'\n")
+            settings.write("ssl = on\nssl_ca_file = 'holder.crt'\n")
         (server.data / "pg_hba.conf").write_text(
             "hostssl all holder all cert\nhostssl all all all scram-sha-256\n"
         )
@@ -137,9 +119,9 @@ def secure():
         ("127.0.0.1", "sslmode=require&sslnegotiation=direct", None),
         ("127.0.0.1", "sslmode=require&sslrootcert={}/other.crt", "certificate verify failed"),
         ("127.0.0.1", "sslmode=verify-ca", "root certificate file"),
-        ("127.0.0.1", "sslmode=verify-ca&sslrootcert={}/ca.crt", None),
-        ("127.0.0.1", "sslmode=verify-full&sslrootcert={}/ca.crt", "does not match host name"),
-        ("localhost", "sslmode=verify-full&sslrootcert={}/ca.crt", None),
+        ("127.0.0.1", "sslmode=verify-ca&sslrootcert={}/server.crt", None),
+        ("127.0.0.1", "sslmode=verify-full&sslrootcert={}/server.crt", "does not match host name"),
+        ("localhost", "sslmode=verify-full&sslrootcert={}/server.crt", None),
         ("localhost", "sslmode=verify-full&sslrootcert={}/other.crt", "Check the certificates"),
     ],
 )
@@ -152,7 +134,7 @@ def test_tls_modes(secure, serve, host, options, failure):
 
 
 def test_a_client_certificate_serves_queries_and_cancels(secure, serve):
-    files = "sslmode=verify-full&sslrootcert={0}/ca.crt&sslcert={0}/holder.crt&sslkey={0}/holder.key"
+    files = "sslmode=verify-full&sslrootcert={0}/server.crt&sslcert={0}/holder.crt&sslkey={0}/holder.key"
     mcp = serve(url(secure, "holder", None, "localhost", options=files.format(secure.data)))
     assert mcp.rows(WHO) == [["holder", "postgres"]]
     request = mcp.begin(
