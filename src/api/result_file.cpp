@@ -16,21 +16,10 @@ constexpr std::size_t usualRowGroup = 122'880;
 constexpr std::size_t smallestRowGroup = 2048;
 constexpr std::size_t usualLongestRow = 16U << 20U;
 
-/// Without what a server that was killed left there a day ago or more.
-fs::path sweptFolder(const Settings& settings) {
-  fs::path folder = settings.stateDir / "downloads";
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
-    if (auto written = entry.last_write_time(error);
-        !error && written < fs::file_time_type::clock::now() - std::chrono::days(1))
-      fs::remove_all(entry, error);
-  return folder;
-}
-
 } // namespace
 
 ResultFile::ResultFile(Format format, const Settings& settings)
-    : format_(format), settings_(settings), folder_(sweptFolder(settings)), rows_(folder_.path() / "rows") {}
+    : format_(format), settings_(settings), folder_(settings.stateDir), rows_(folder_.path() / "rows") {}
 
 void ResultFile::restart() {
   rows_.close();

@@ -5,9 +5,21 @@
 
 namespace dbmcp::api {
 
-ScratchFolder::ScratchFolder(const fs::path& parent) : path_(parent / randomToken().substr(0, 16)) {
-  for (const fs::path& folder : {parent.parent_path(), parent, path_})
+ScratchFolder::ScratchFolder(const fs::path& stateDir)
+    : path_(stateDir / "transfers" / randomToken().substr(0, 16)) {
+  for (const fs::path& folder : {stateDir, path_.parent_path(), path_})
     createPrivateFolder(folder);
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path_.parent_path(), error))
+    if (auto written = entry.last_write_time(error);
+        !error && written < fs::file_time_type::clock::now() - std::chrono::days(1))
+      fs::remove_all(entry, error);
+}
+
+void ScratchFolder::moveInto(const fs::path& parent) {
+  createPrivateFolder(parent);
+  fs::rename(path_, parent / path_.filename());
+  path_ = parent / path_.filename();
 }
 
 ScratchFolder::~ScratchFolder() {

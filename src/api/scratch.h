@@ -7,15 +7,17 @@
 
 namespace dbmcp::api {
 
-/// A new folder that only its owner can enter. It is removed with all that is in it, unless it is kept.
+/// A new folder that only its owner can enter. It is removed with all that is in it, unless it is kept. One
+/// that a killed server left is removed a day later.
 class ScratchFolder {
 public:
-  explicit ScratchFolder(const fs::path& parent);
+  explicit ScratchFolder(const fs::path& stateDir);
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();
 
   const fs::path& path() const { return path_; }
+  void moveInto(const fs::path& parent);
   void keep() { kept_ = true; }
 
 private:

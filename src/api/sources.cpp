@@ -151,13 +151,14 @@ json::object uploaded(Request& request, const json::object& arguments) {
           mostUploads))
     throw Error(Failure::Refused, "There are {} uploads, which is the limit. Remove one first.", mostUploads);
 
-  ScratchFolder folder(uploadsFolder(*settings));
+  ScratchFolder folder(settings->stateDir);
   FileWriter file(folder.path() / name);
   request.http.receiveBody(settings->maxUploadBytes, [&](std::string_view bytes) { file.append(bytes); });
   file.close();
+  folder.moveInto(uploadsFolder(*settings));
   std::string source;
   try {
-    source = request.toolbox.addSource(file.path().native() + options, request.call());
+    source = request.toolbox.addSource((folder.path() / name).native() + options, request.call());
   } catch (const Error& error) {
     throw forUploader(error, folder.path());
   }
@@ -173,8 +174,7 @@ json::object uploadRemoved(Request& request, const json::object& arguments) {
   };
   if (std::ranges::none_of(workspace->sources.all(), isIt))
     throw net::Refusal(404, fmt::format("No uploaded source is named '{}'.", abbreviate(name, 100)));
-  if (std::optional<fs::path> file = request.toolbox.dropSource(name, request.call()))
-    fs::remove_all(file->parent_path());
+  request.toolbox.dropSource(name, request.call());
   return {{"removed", name}};
 }
 
@@ -193,7 +193,7 @@ void showSchema(Request& request) {
     std::string name(entry.at("name").get_string());
     byName[name] = std::move(entry);
   }
-  request.reply(byName);
+  request.reply(std::move(byName));
 }
 
 void listSources(Request& request) { request.reply(json::object{{"sources", sourcesShown(request)}}); }

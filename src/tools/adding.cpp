@@ -88,10 +88,9 @@ std::string addUpload(const fs::path& file, Workspaces& workspaces, const Call& 
   return source.name;
 }
 
-std::optional<fs::path> dropAdded(std::string_view name, Workspaces& workspaces, const Call& call) {
+void dropAdded(std::string_view name, Workspaces& workspaces, const Call& call) {
   std::shared_ptr<const Settings> settings = workspaces.settings();
   const std::string shown = abbreviate(name, 100);
-  std::optional<fs::path> file;
   audited("DROP", shown, workspaces, call, [&] {
     std::optional<AddedSource> source = findAdded(name, *settings, call);
     if (!source)
@@ -99,10 +98,9 @@ std::optional<fs::path> dropAdded(std::string_view name, Workspaces& workspaces,
                   shown);
     demand(*settings, source->role, source->rightNeeded());
     AddedSources(*settings).remove(source->role, name);
-    if (source->upload)
-      file = source->parsed().path;
+    if (std::error_code ignored; source->upload && fs::remove(source->parsed().path, ignored))
+      fs::remove(source->parsed().path.parent_path(), ignored);
   });
-  return file;
 }
 
 } // namespace dbmcp

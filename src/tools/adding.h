@@ -10,6 +10,6 @@ std::string changeSources(std::string_view statement, Workspaces& workspaces, co
 
 // See Toolbox::addSource and Toolbox::dropSource.
 std::string addUpload(const fs::path& file, Workspaces& workspaces, const Call& call);
-std::optional<fs::path> dropAdded(std::string_view name, Workspaces& workspaces, const Call& call);
+void dropAdded(std::string_view name, Workspaces& workspaces, const Call& call);
 
 } // namespace dbmcp

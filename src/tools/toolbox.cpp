@@ -196,9 +196,7 @@ std::string Toolbox::addSource(const fs::path& upload, const Call& call) {
   return addUpload(upload, *state_, call);
 }
 
-std::optional<fs::path> Toolbox::dropSource(std::string_view name, const Call& call) {
-  return dropAdded(name, *state_, call);
-}
+void Toolbox::dropSource(std::string_view name, const Call& call) { dropAdded(name, *state_, call); }
 
 std::vector<std::string> Toolbox::databaseNames(const Caller& caller) const {
   std::shared_ptr<Workspace> own = workspace(caller);

@@ -85,8 +85,8 @@ public:
   /// restarts. It needs Right::Upload, and a file that can be read. Returns the source's name: the file's
   /// stem, made an identifier, with a number after it if that is taken.
   std::string addSource(const fs::path& upload, const Call& call);
-  /// Forgets a source that the caller's role added. Returns its file if it was an upload, and leaves that be.
-  std::optional<fs::path> dropSource(std::string_view name, const Call& call);
+  /// Forgets a source that the caller's role added. An upload's file is deleted, with its folder.
+  void dropSource(std::string_view name, const Call& call);
 
 private:
   struct State;

@@ -30,7 +30,7 @@ def files_in(api, folder):
 
 def test_a_download_is_whole_guarded_and_audited(api):
     sql = SERIES.format(30_000)
-    (abandoned := api.server.folder / "state/downloads/abandoned").mkdir(parents=True)
+    (abandoned := api.server.folder / "state/transfers/abandoned").mkdir(parents=True)
     os.utime(abandoned, (0, 0))
     assert api("POST", "/api/download", {"sql": sql}).split() == [b"i"] + [
         b"%d" % i for i in range(1, 30_001)
@@ -40,7 +40,7 @@ def test_a_download_is_whole_guarded_and_audited(api):
     api.refusal(422, "POST", "/api/download", {"sql": sql, "format": "xml"})
     api.server.close()
     assert [entry["rows"] for entry in api.server.audit() if sql in entry.values()] == [30_000] * 2
-    assert files_in(api, "downloads") == []
+    assert files_in(api, "transfers") == []
 
 
 @pytest.mark.parametrize("kind", ["csv", "parquet"])
@@ -48,7 +48,7 @@ def test_past_the_limit_nothing_is_sent(serve_http, pets, kind):
     api = Rest(serve_http(pets, "--max-download-bytes", "1000"))
     body = {"sql": SERIES.format(10**12), "format": kind}
     assert "--max-download-bytes" in api.refusal(413, "POST", "/api/download", body)
-    assert files_in(api, "downloads") == []
+    assert files_in(api, "transfers") == []
 
 
 def test_no_cell_or_header_is_a_formula_and_numbers_stay_numbers(api):
@@ -122,6 +122,13 @@ def test_an_upload_is_a_source_until_it_is_removed(api, serve_http, pets):
     api.refusal(404, "DELETE", "/api/uploads/pets")
     api("DELETE", "/api/uploads/q3_sales_final")
     assert (api("GET", "/api/schema")["name"], files_in(api, "uploads")) == ("pets", [])
+
+
+def test_dropping_an_upload_deletes_its_file(serve_http, pets):
+    api = Rest(serve_http(pets, "--allow-adding-sources"))
+    upload(api, "sales.csv", b"amount\n1\n")
+    api.server.call("write_sql", sql="DROP DATABASE sales")
+    assert files_in(api, "uploads") == files_in(api, "transfers") == []
 
 
 def test_each_format_is_read_and_a_name_that_is_taken_gets_a_number(api):
