@@ -84,7 +84,7 @@ Tokens askConsent(const Issuer& issuer, Applicant& applicant, std::string scope,
     throw Error(Failure::Refused,
                 "The OAuth provider does not say that it supports PKCE, which signing in needs.");
   net::Listener listener("127.0.0.1", 0);
-  std::string redirectUri = fmt::format("http://{}/callback", listener.authority());
+  std::string redirectUri = fmt::format("http://{}/callback", listener.endpoint().authority());
   if (applicant.client.empty())
     applicant.client = registerClient(issuer, redirectUri, stop);
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/handle.h"
+#include "base/secrets.h"
 #include "base/text.h"
 
 #include <algorithm>
@@ -14,15 +15,9 @@ using namespace std::chrono_literals;
 /// A hash with a field for each token, `since` (from when it is complete) and `version` (new at each change).
 /// As one key, it is kept or lost whole.
 std::string listKey() { return fmt::format("{}revoked", Valkey::prefix); }
-/// A sorted set of replicas, each with the time on Valkey's clock up to which it has read the list.
-std::string replicasKey() { return fmt::format("{}replicas", Valkey::prefix); }
 
-/// A replica that has been silent for this long is not waited for.
-constexpr std::chrono::microseconds presumedDead = 2s;
 /// An entry is kept past its token's expiry, for replicas whose clocks are behind.
 constexpr auto clockSkew = 5min;
-/// How long a replica that cannot hear of logouts goes on accepting a token.
-constexpr auto longestDeafness = 5min;
 
 std::string nameOf(const SignInToken& token) {
   return fmt::format("{}-{}", token.expires.time_since_epoch().count(), token.id);
@@ -35,30 +30,22 @@ bool isCurrent(std::string_view name) {
          momentOf(parts[0]) > currentMoment() - clockSkew;
 }
 
-std::int64_t microsecondsOn(Valkey& valkey) {
-  Valkey::Reply time = valkey.insist({"TIME"});
-  return std::stoll(time.at(0)) * 1'000'000 + std::stoll(time.at(1));
-}
-
-void awaitReplicas(Valkey& valkey) {
-  std::int64_t published = microsecondsOn(valkey);
-  // Those that are behind either catch up, or come to be presumed dead.
-  while (valkey
-             .insist({"ZCOUNT", replicasKey(), std::to_string(microsecondsOn(valkey) - presumedDead.count()),
-                      std::to_string(published)})
-             .at(0) != "0")
-    std::this_thread::sleep_for(20ms);
-}
-
 } // namespace
 
-Revocations::Revocations(const Settings& settings) : folder_(settings.stateDir / "revoked-v1") {
+Revocations::Revocations(const Settings& settings, std::string ownUrl)
+    : folder_(settings.stateDir / "revoked-v1"), replicas_(std::move(ownUrl)) {
   if (settings.valkeyUrl.empty())
     return;
   completeSince_ = currentMoment();
-  replica_ = randomToken();
   valkey_.emplace(settings.valkeyUrl, "logouts do not reach other replicas",
                   [this](Valkey& valkey) { keepUp(valkey); });
+}
+
+Revocations::~Revocations() {
+  if (!valkey_)
+    return;
+  valkey_->stopChecking();
+  replicas_.leave(*valkey_);
 }
 
 void Revocations::check(const SignInToken& token) const {
@@ -72,26 +59,45 @@ void Revocations::check(const SignInToken& token) const {
     throw Error(Failure::Invalid, "The token {}. Sign in again.",
                 covered ? "was logged out" : "was logged out, or is older than the record of logouts");
   if (unreadable || !covered ||
-      (cutOff && currentMoment() - std::max(token.issued, lastHeard_.load()) > longestDeafness))
+      (cutOff && currentMoment() - std::max(token.issued, lastHeard_.load()) > Replicas::longestDeafness))
     throw Error(
         Failure::Unavailable,
         "The server cannot tell just now whether this token was logged out. Try again, or sign in again.");
 }
 
 void Revocations::add(const SignInToken& token) {
-  keep(nameOf(token));
-  std::ignore = list();
-  hasNews_ = true;
+  const std::string name = nameOf(token);
+  record(name);
   AtExit outlastLeases([] { std::this_thread::sleep_for(lease); });
   if (!valkey_)
     return;
+  std::string_view unreached = "a replica";
   try {
-    valkey_->insist({"HSET", listKey(), nameOf(token), "1", "version", randomToken()});
-    awaitReplicas(*valkey_);
+    valkey_->insist({"HSET", listKey(), name, "1", "version", randomToken()});
+    if (Replicas::ensureHeard(*valkey_, name))
+      return;
   } catch (const Error&) {
-    throw Error(Failure::Unavailable,
-                "The token is logged out on this replica, but others may accept it until Valkey is back.");
+    replicas_.tellAll(name);
+    unreached = "Valkey"; // There may be replicas that we have not heard of.
   }
+  throw Error(Failure::Unavailable,
+              "The token is logged out wherever that could be done, but {} cannot be reached, so it may be "
+              "accepted somewhere for up to {} minutes.",
+              unreached, Replicas::longestDeafness.count());
+}
+
+bool Revocations::hear(std::string_view replica, const std::string& name) {
+  if (!replicas_.isThisOne(replica))
+    return false;
+  if (isCurrent(name))
+    record(name);
+  return true;
+}
+
+void Revocations::record(const std::string& name) {
+  keep(name);
+  std::ignore = list();
+  hasNews_ = true;
 }
 
 std::set<std::string> Revocations::list() const {
@@ -113,11 +119,10 @@ void Revocations::keep(const std::string& name) const {
 }
 
 void Revocations::keepUp(Valkey& valkey) {
-  std::int64_t start = microsecondsOn(valkey);
+  Replicas::Time start = Replicas::timeOn(valkey);
   if (hasNews_.exchange(false) || valkey.insist({"HGET", listKey(), "version"}).at(0) != mergedVersion_)
     merge(valkey);
-  valkey.insist({"ZADD", replicasKey(), std::to_string(start), replica_});
-  valkey.insist({"ZREMRANGEBYSCORE", replicasKey(), "0", std::to_string(start - presumedDead.count())});
+  replicas_.report(valkey, start);
   lastHeard_ = currentMoment();
 }
 

@@ -14,6 +14,10 @@ namespace dbmcp::mcp {
 
 inline constexpr std::size_t maxReplyBytes = 1U << 30U;
 
+inline Error replyTooLarge() {
+  return {Failure::Invalid, "The server's reply is larger than the limit of {} GiB.", maxReplyBytes >> 30U};
+}
+
 /// A refusal of our credentials over HTTP.
 class Unauthorized : public Error {
 public:

@@ -6,6 +6,8 @@ namespace dbmcp::mcp {
 namespace {
 
 constexpr std::size_t maxBatch = 100;
+/// A batch's answers are held until the last is there.
+constexpr std::size_t maxBatchAnswerBytes = 64U << 20U;
 constexpr std::chrono::seconds progressInterval{1};
 
 const json::value unknownId;
@@ -167,6 +169,13 @@ void Exchange::run() {
   for (Call& call : calls_) {
     if (call.defect)
       reject(call, *call.defect, Outcome::Malformed);
+    else if (batchAnswers_.size() > maxBatchAnswerBytes)
+      reject(
+          call,
+          RpcError(Code::Overloaded,
+                   fmt::format("This batch's answers have passed {} MiB, so this was not run. Send it again.",
+                               maxBatchAnswerBytes >> 20U)),
+          Outcome::Answered);
     else
       execute(call);
   }

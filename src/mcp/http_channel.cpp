@@ -43,10 +43,16 @@ public:
       if (head.header("Content-Type").value_or("").starts_with("text/event-stream")) {
         for (const net::SseEvent& event : events.feed(bytes))
           answered = answered || (!event.data.empty() && deliver(event.data));
-      } else if (body.append(bytes).size() > maxReplyBytes) {
-        throw Error(Failure::Invalid, "The reply is larger than the limit of {} GiB.", maxReplyBytes >> 30U);
+        return !answered;
       }
-      return !answered;
+      std::size_t size =
+          std::max(body.size() + bytes.size(),
+                   parseNumber<std::size_t>(head.header("Content-Length").value_or("")).value_or(0));
+      if (size > maxReplyBytes)
+        throw replyTooLarge();
+      body.reserve(size);
+      body += bytes;
+      return true;
     };
 
     net::HttpResponse response = send(message, revision, stop, read);

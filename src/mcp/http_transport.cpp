@@ -1,6 +1,5 @@
 #include "mcp/http_transport.h"
 
-#include "base/text.h"
 #include "mcp/exchange.h"
 
 namespace dbmcp::mcp {
@@ -57,23 +56,6 @@ Peer peerOf(const net::HttpExchange& http, std::string_view caller, std::string_
 
 } // namespace
 
-std::string_view jsonBodyOf(const net::HttpExchange& http) {
-  // A web page can post any other type to any address without the browser asking leave.
-  if (http.contentType() != "application/json")
-    throw net::Refusal(415, "Send the header Content-Type: application/json.");
-  return http.body();
-}
-
-std::optional<std::string> excessOver(net::RateLimiter& rate, std::string_view caller, std::size_t requests,
-                                      net::HttpExchange& http) {
-  std::optional<std::chrono::seconds> delay = rate.delayFor(caller, requests);
-  if (!delay)
-    return std::nullopt;
-  http.addHeader({"Retry-After", std::to_string(delay->count())});
-  return fmt::format("The limit is {} requests a minute. Try again in {} s, or raise --rate-limit.",
-                     rate.perMinute(), delay->count());
-}
-
 void serveHttp(Server& server, net::HttpExchange& http, std::string_view caller, std::string_view role,
                net::RateLimiter& rate) {
   if (http.method() != "POST") {
@@ -81,10 +63,14 @@ void serveHttp(Server& server, net::HttpExchange& http, std::string_view caller,
                 {{"Allow", "POST"}});
     return;
   }
+  http.requireJson();
   HttpResponder responder(http);
-  Exchange exchange(server, peerOf(http, caller, role), jsonBodyOf(http), responder);
-  if (std::optional<std::string> excess = excessOver(rate, caller, exchange.requestCount(), http)) {
-    exchange.turnAway(*excess);
+  Exchange exchange(server, peerOf(http, caller, role), http.body(), responder);
+  try {
+    rate.pace(caller, exchange.requestCount());
+  } catch (const net::Refusal& refusal) {
+    http.addHeader(refusal.headers().front());
+    exchange.turnAway(refusal.what());
     return;
   }
   if (exchange.handshake())

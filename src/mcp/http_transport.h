@@ -17,11 +17,4 @@ namespace dbmcp::mcp {
 void serveHttp(Server& server, net::HttpExchange& http, std::string_view caller, std::string_view role,
                net::RateLimiter& rate);
 
-/// Throws a Refusal unless the request says that it holds JSON.
-std::string_view jsonBodyOf(const net::HttpExchange& http);
-
-/// Counts the requests. If they are too many, it adds Retry-After to the reply, and returns what to say.
-std::optional<std::string> excessOver(net::RateLimiter& rate, std::string_view caller, std::size_t requests,
-                                      net::HttpExchange& http);
-
 } // namespace dbmcp::mcp

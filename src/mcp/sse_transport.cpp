@@ -137,9 +137,9 @@ void SseTransport::serveMessage(net::HttpExchange& http, std::string_view caller
           404, "There is no such session here. Open the stream again, and post to the same replica.");
     session = found->second;
   }
-  auto message = std::make_unique<Message>(server_, session, jsonBodyOf(http), role);
-  if (std::optional<std::string> excess = excessOver(rate, caller, message->exchange.requestCount(), http))
-    throw net::Refusal(429, *excess);
+  http.requireJson();
+  auto message = std::make_unique<Message>(server_, session, http.body(), role);
+  rate.pace(caller, message->exchange.requestCount());
   if (const Revision* agreed = message->exchange.handshake())
     session->revision = agreed;
 

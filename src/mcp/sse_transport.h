@@ -2,7 +2,9 @@
 // to. Unlike the other, it has sessions, and they live in this process. Any thread may use it.
 #pragma once
 
-#include "mcp/http_transport.h"
+#include "mcp/server.h"
+#include "net/http_connection.h"
+#include "net/rate_limiter.h"
 
 #include <map>
 #include <memory>

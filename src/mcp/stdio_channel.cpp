@@ -92,8 +92,7 @@ private:
         throw serverHasGone();
     }
     if (line->tooLong)
-      throw Error(Failure::Invalid, "The server's reply is larger than the limit of {} GiB.",
-                  maxReplyBytes >> 30U);
+      throw replyTooLarge();
     return line->text;
   }
 

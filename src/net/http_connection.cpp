@@ -3,6 +3,7 @@
 #include "base/handle.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "net/endpoint.h"
 #include "net/stream.h"
 
 #include <boost/beast/http/parser.hpp>
@@ -10,8 +11,8 @@
 #include <curl/curl.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
-#include <ranges>
 
 namespace dbmcp::net {
 
@@ -76,7 +77,7 @@ public:
 
   /// Closing with input unread would reset the connection, and the client might never see the reply.
   void discardRest() {
-    for (Clock::time_point deadline = Clock::now() + Stream::tick; !parser_.is_done() && receive(deadline);)
+    for (Clock::time_point deadline = Clock::now() + receivingTick; !parser_.is_done() && receive(deadline);)
       pending_.clear();
   }
 
@@ -156,10 +157,19 @@ std::vector<std::string_view> HttpExchange::headers(std::string_view name) const
   return values;
 }
 
-std::string HttpExchange::contentType() const {
-  std::string_view type = header("Content-Type").value_or("");
-  return lower(trim(type.substr(0, type.find(';'))));
+std::string_view HttpExchange::bearerToken() const {
+  constexpr std::string_view scheme = "Bearer ";
+  std::string_view value = header("Authorization").value_or("");
+  return equalsIgnoringCase(value.substr(0, scheme.size()), scheme) ? trim(value.substr(scheme.size())) : "";
 }
+
+void HttpExchange::requireJson() const {
+  std::string_view type = header("Content-Type").value_or("");
+  if (!equalsIgnoringCase(trim(type.substr(0, type.find(';'))), "application/json"))
+    throw Refusal(415, "Send the header Content-Type: application/json.");
+}
+
+bool HttpExchange::comesFromStranger() const { return peerIsStranger(stream_.socket()); }
 
 std::string_view HttpExchange::body() const {
   request_.receiveBody(std::nullopt, {});

@@ -19,6 +19,10 @@ namespace dbmcp::net {
 
 class Stream;
 
+/// The longest that one read of a request waits. It is set once, so that a request costs no system call for
+/// it.
+inline constexpr std::chrono::seconds receivingTick{2};
+
 struct HttpLimits {
   std::size_t bodyBytes = 0;
   std::uint32_t headerBytes = 32U << 10U;
@@ -58,8 +62,11 @@ public:
   std::optional<std::string_view> header(std::string_view name) const;
   /// The values of all headers of that name, in order.
   std::vector<std::string_view> headers(std::string_view name) const;
-  /// Without its parameters, and in lower case.
-  std::string contentType() const;
+  /// Empty if the request has none.
+  std::string_view bearerToken() const;
+  /// Throws a Refusal for another type, which a web page could post anywhere without the browser asking
+  /// leave.
+  void requireJson() const;
 
   /// A body is received only when it is first asked for, so that a stranger cannot make us hold one. Both
   /// of these throw a Refusal if it is too large, too slow or broken.
@@ -69,6 +76,8 @@ public:
 
   /// The client's IP address.
   std::string_view peer() const { return peer_; }
+  /// See peerIsStranger.
+  bool comesFromStranger() const;
   /// For a request that came through a proxy. The text must last until the handler returns.
   void setPeer(std::string_view address) { peer_ = address; }
 

@@ -11,27 +11,10 @@
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <array>
 #include <ranges>
 
 namespace dbmcp::net {
 namespace {
-
-struct Address {
-  sockaddr_storage storage{};
-  socklen_t size = sizeof storage;
-
-  sockaddr* raw() { return reinterpret_cast<sockaddr*>(&storage); }
-
-  /// The host and the port, in digits.
-  std::pair<std::string, std::string> text() {
-    std::array<char, NI_MAXHOST> host{};
-    std::array<char, NI_MAXSERV> port{};
-    ::getnameinfo(raw(), size, host.data(), host.size(), port.data(), port.size(),
-                  NI_NUMERICHOST | NI_NUMERICSERV);
-    return {host.data(), port.data()};
-  }
-};
 
 /// Where a name has both kinds of address, IPv4 is the one that every client tries.
 const addrinfo* preferred(const addrinfo* first) {
@@ -70,12 +53,7 @@ Listener::Listener(const std::string& host, std::uint16_t port) {
                 host, port, systemMessage());
   ::fcntl(socket_.get(), F_SETFD, FD_CLOEXEC);
   ::fcntl(socket_.get(), F_SETFL, O_NONBLOCK);
-
-  Address bound;
-  ::getsockname(socket_.get(), bound.raw(), &bound.size);
-  auto [address, service] = bound.text();
-  authority_ = (address.contains(':') ? '[' + address + ']' : address) + ':' + service;
-  loopback_ = address.starts_with("127.") || address == "::1";
+  endpoint_ = Endpoint::localOf(socket_.get());
 }
 
 HttpServer::HttpServer(Listener listener, const HttpLimits& limits, HttpHandler handler,
@@ -110,16 +88,15 @@ std::size_t HttpServer::connectionCount() {
 
 void HttpServer::acceptAll() {
   while (listener_ && closing_.waitToRead(listener_->descriptor())) {
-    Address peer;
-    if (Descriptor socket{::accept(listener_->descriptor(), peer.raw(), &peer.size)})
-      admit(std::move(socket), peer.text().first);
+    if (Descriptor socket{::accept(listener_->descriptor(), nullptr, nullptr)})
+      admit(std::move(socket));
     else // Out of descriptors, most likely; the client stays queued until one is free.
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
   listener_.reset(); // So that a proxy turns to another replica at once.
 }
 
-void HttpServer::admit(Descriptor socket, std::string peer) {
+void HttpServer::admit(Descriptor socket) {
   int fd = socket.get();
   ::fcntl(fd, F_SETFD, FD_CLOEXEC);
   ::fcntl(fd, F_SETFL, 0); // On macOS it inherits O_NONBLOCK.
@@ -136,8 +113,7 @@ void HttpServer::admit(Descriptor socket, std::string peer) {
     return;
   }
   try {
-    std::thread(&HttpServer::serve, this, std::move(socket), std::move(peer), std::ref(connections_[fd]))
-        .detach();
+    std::thread(&HttpServer::serve, this, std::move(socket), std::ref(connections_[fd])).detach();
   } catch (const std::system_error& error) {
     connections_.erase(fd);
     warn(fmt::format("Dropped a connection, since no thread could be started for it: {}.", error.what()));
@@ -157,10 +133,12 @@ bool HttpServer::makeRoom() {
   return true;
 }
 
-void HttpServer::serve(Descriptor socket, const std::string& peer, Activity& activity) {
+void HttpServer::serve(Descriptor socket, Activity& activity) {
+  const std::string peer = Endpoint::peerOf(socket.get()).address;
   try {
-    Stream stream(socket.get(), tls_.get(), limits_.transfer);
-    serveConnection(stream, peer, limits_, handler_, activity);
+    Stream stream(socket.get(), tls_ ? tls_->accept() : nullptr, {limits_.transfer, receivingTick});
+    if (!peer.empty()) // Or else it has gone already.
+      serveConnection(stream, peer, limits_, handler_, activity);
   } catch (const std::exception& error) {
     warn(fmt::format("Dropped the connection from {}: {}", peer, error.what()));
   }

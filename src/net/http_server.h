@@ -5,6 +5,7 @@
 #include "base/alarm.h"
 #include "base/handle.h"
 #include "base/latch.h"
+#include "net/endpoint.h"
 #include "net/http_connection.h"
 
 #include <condition_variable>
@@ -25,16 +26,14 @@ public:
   /// Port 0 picks a free one. Throws Unavailable.
   Listener(const std::string& host, std::uint16_t port);
 
-  /// Such as "127.0.0.1:8000" or "[::1]:8000".
-  const std::string& authority() const { return authority_; }
+  const Endpoint& endpoint() const { return endpoint_; }
   /// Whether only this machine can connect.
-  bool isLoopback() const { return loopback_; }
+  bool isLoopback() const { return endpoint_.address.starts_with("127.") || endpoint_.address == "::1"; }
   int descriptor() const { return socket_.get(); }
 
 private:
   Descriptor socket_;
-  std::string authority_;
-  bool loopback_ = false;
+  Endpoint endpoint_;
 };
 
 class HttpServer {
@@ -53,9 +52,9 @@ public:
 
 private:
   void acceptAll();
-  void admit(Descriptor socket, std::string peer);
+  void admit(Descriptor socket);
   bool makeRoom();
-  void serve(Descriptor socket, const std::string& peer, Activity& activity);
+  void serve(Descriptor socket, Activity& activity);
 
   HttpLimits limits_;
   HttpHandler handler_;

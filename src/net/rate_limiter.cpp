@@ -1,5 +1,9 @@
 #include "net/rate_limiter.h"
 
+#include "net/http_connection.h"
+
+#include <fmt/format.h>
+
 namespace dbmcp::net {
 namespace {
 
@@ -7,6 +11,14 @@ constexpr Clock::duration minute = std::chrono::minutes(1);
 constexpr Clock::duration none{};
 
 } // namespace
+
+void RateLimiter::pace(std::string_view caller, std::size_t requests) {
+  if (std::optional<std::chrono::seconds> delay = delayFor(caller, requests))
+    throw Refusal(429,
+                  fmt::format("The limit is {} {} a minute. Try again in {} s, or raise {}.",
+                              perMinute_.load(), counted_, delay->count(), setting_),
+                  {{"Retry-After", std::to_string(delay->count())}});
+}
 
 std::optional<std::chrono::seconds> RateLimiter::delayFor(std::string_view caller, std::size_t requests,
                                                           Clock::time_point now) {

@@ -20,13 +20,16 @@ public:
   /// negative cost gives back.
   using SharedBucket = std::function<Clock::duration(std::string_view caller, Clock::duration cost)>;
 
-  /// Zero allows everything.
-  explicit RateLimiter(std::size_t perMinute) : perMinute_(perMinute) {}
+  /// Zero allows everything. A refusal says what is `counted`, and which `setting` to raise.
+  explicit RateLimiter(std::size_t perMinute, std::string_view counted = "requests",
+                       std::string_view setting = "--rate-limit")
+      : counted_(counted), setting_(setting), perMinute_(perMinute) {}
 
+  /// Counts the requests, or throws a Refusal with the status 429.
+  void pace(std::string_view caller, std::size_t requests = 1);
   /// Counts the requests, or returns how long the caller must wait before they are allowed.
   std::optional<std::chrono::seconds> delayFor(std::string_view caller, std::size_t requests = 1,
                                                Clock::time_point now = Clock::now());
-  std::size_t perMinute() const { return perMinute_; }
   void setPerMinute(std::size_t perMinute) {
     if (perMinute_ != perMinute) // A needless write would slow the other cores.
       perMinute_ = perMinute;
@@ -41,6 +44,8 @@ private:
   Clock::duration costOf(std::size_t requests) const;
   Clock::duration spend(std::string_view caller, Clock::duration cost, Clock::time_point now);
 
+  std::string_view counted_;
+  std::string_view setting_;
   SharedBucket shared_;
   std::atomic<std::size_t> perMinute_;
   std::mutex mutex_;

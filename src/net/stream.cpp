@@ -1,10 +1,6 @@
 #include "net/stream.h"
 
-#include "base/error.h"
-#include "base/log.h"
-
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <openssl/err.h>
@@ -14,68 +10,38 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 namespace dbmcp::net {
 namespace {
 
-void setTimeout(int socket, int option, std::chrono::seconds timeout) {
-  timeval value{.tv_sec = timeout.count()};
-  ::setsockopt(socket, SOL_SOCKET, option, &value, sizeof value);
-}
+using namespace std::chrono_literals;
 
-std::shared_ptr<SSL_CTX> serverContext(const fs::path& certificate, const fs::path& key) {
-  auto require = [](int outcome, std::string_view setting, const fs::path& path) {
-    if (outcome == 1)
-      return;
-    unsigned long error = ERR_peek_error();
-    const char* reason = ERR_reason_error_string(error);
-    ERR_clear_error();
-    throw Error(Failure::Invalid, "{} cannot be used as {}: {}.", path.string(), setting,
-                reason ? reason : systemMessage(ERR_GET_REASON(error)));
-  };
-  std::shared_ptr<SSL_CTX> context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
-  SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
-  SSL_CTX_set_mode(context.get(), SSL_MODE_RELEASE_BUFFERS);
-  // Or else a key with a passphrase would ask for it on the terminal.
-  SSL_CTX_set_default_passwd_cb(context.get(), [](char*, int, int, void*) { return 0; });
-  require(SSL_CTX_use_certificate_chain_file(context.get(), certificate.c_str()), "--tls-certificate",
-          certificate);
-  require(SSL_CTX_use_PrivateKey_file(context.get(), key.c_str(), SSL_FILETYPE_PEM), "--tls-key", key);
-  require(SSL_CTX_check_private_key(context.get()), "--tls-key", key);
-  return context;
+constexpr std::size_t tlsRecordBytes = 16U << 10U;
+
+void setTimeout(int socket, int option, std::chrono::microseconds timeout) {
+  timeval value{.tv_sec = timeout / 1s, .tv_usec = static_cast<suseconds_t>((timeout % 1s).count())};
+  ::setsockopt(socket, SOL_SOCKET, option, &value, sizeof value);
 }
 
 } // namespace
 
-TlsIdentity::TlsIdentity(fs::path certificate, fs::path key)
-    : certificate_(std::move(certificate)), key_(std::move(key)), read_(stamps()),
-      context_(serverContext(certificate_, key_)) {}
-
-std::shared_ptr<SSL_CTX> TlsIdentity::current() {
-  Stamps now = stamps();
-  std::scoped_lock lock(mutex_);
-  try {
-    if (std::exchange(read_, now) != now)
-      context_ = serverContext(certificate_, key_);
-  } catch (const Error& error) {
-    warn(fmt::format("The last certificate stays in use. {}", error.what()));
-  }
-  return context_;
-}
-
-Stream::Stream(int socket, TlsIdentity* tls, std::chrono::seconds patience)
-    : socket_(socket), patience_(patience) {
+Stream::Stream(int socket, TlsSession tls, Patience patience) : socket_(socket), tls_(std::move(tls)) {
   int on = 1;
   ::setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-  setTimeout(socket, SO_RCVTIMEO, tick);
-  setTimeout(socket, SO_SNDTIMEO, patience);
-  if (!tls)
+  setPatience(patience);
+  if (!tls_)
     return;
   // Or else a handshake that trickles in would hold one call of OpenSSL's for as long as it liked.
   ::fcntl(socket, F_SETFL, O_NONBLOCK);
-  tls_.reset(SSL_new(tls->current().get()), SSL_free);
   SSL_set_fd(tls_.get(), socket);
-  SSL_set_accept_state(tls_.get());
+}
+
+void Stream::setPatience(Patience patience) {
+  if (std::exchange(patience_, patience) == patience)
+    return;
+  setTimeout(socket_, SO_RCVTIMEO, patience.receiving);
+  setTimeout(socket_, SO_SNDTIMEO, patience.sending);
 }
 
 std::optional<std::size_t> Stream::receive(std::span<char> bytes) {
@@ -83,7 +49,7 @@ std::optional<std::size_t> Stream::receive(std::span<char> bytes) {
     ERR_clear_error();
     if (std::size_t count = 0; SSL_read_ex(tls_.get(), bytes.data(), bytes.size(), &count) == 1)
       return count;
-    return awaitTls(tick) ? std::optional<std::size_t>(0) : std::nullopt;
+    return awaitTls(patience_.receiving) ? std::optional<std::size_t>(0) : std::nullopt;
   }
   ssize_t count = ::recv(socket_, bytes.data(), bytes.size(), 0);
   if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR))
@@ -92,7 +58,11 @@ std::optional<std::size_t> Stream::receive(std::span<char> bytes) {
 }
 
 bool Stream::send(std::array<std::string_view, 3> parts) {
-  return tls_ ? sendEncrypted(std::string(parts[0]).append(parts[1]).append(parts[2])) : sendPlain(parts);
+  if (!tls_)
+    return sendPlain(parts);
+  if (parts[0].size() + parts[1].size() + parts[2].size() <= tlsRecordBytes)
+    return sendEncrypted(std::string(parts[0]).append(parts[1]).append(parts[2]));
+  return std::ranges::all_of(parts, std::bind_front(&Stream::sendEncrypted, this));
 }
 
 bool Stream::sendPlain(std::array<std::string_view, 3> parts) const {
@@ -118,18 +88,19 @@ bool Stream::sendPlain(std::array<std::string_view, 3> parts) const {
 bool Stream::sendEncrypted(std::string_view bytes) {
   for (std::size_t written = 0; !bytes.empty(); bytes.remove_prefix(std::exchange(written, 0))) {
     ERR_clear_error();
-    if (SSL_write_ex(tls_.get(), bytes.data(), bytes.size(), &written) != 1 && awaitTls(patience_) != true)
+    if (SSL_write_ex(tls_.get(), bytes.data(), bytes.size(), &written) != 1 &&
+        awaitTls(patience_.sending) != true)
       return false;
   }
   return true;
 }
 
-std::optional<bool> Stream::awaitTls(std::chrono::seconds limit) {
+std::optional<bool> Stream::awaitTls(std::chrono::milliseconds limit) {
   int want = SSL_get_error(tls_.get(), 0);
   if (want != SSL_ERROR_WANT_READ && want != SSL_ERROR_WANT_WRITE)
     return std::nullopt;
   pollfd wanted{socket_, static_cast<short>(want == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT), 0};
-  return ::poll(&wanted, 1, static_cast<int>(std::chrono::milliseconds(limit).count())) != 0;
+  return ::poll(&wanted, 1, static_cast<int>(limit.count())) != 0;
 }
 
 void Stream::endSending() {

@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 #include <arpa/inet.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -142,6 +142,13 @@ std::string_view clientAddress(const net::HttpExchange& http, const Settings& se
     client = address;
   }
   return client;
+}
+
+std::string subscriberOf(std::string_view address) {
+  std::optional<IpAddress> parsed = parseIpAddress(address);
+  if (!parsed || address.contains('.'))
+    return std::string(address);
+  return fmt::format("{:02x}/64", fmt::join(std::span(*parsed).first(8), ""));
 }
 
 void checkAddressingSettings(const Settings& settings) {

@@ -4,6 +4,7 @@
 #include "config/settings.h"
 #include "net/http_connection.h"
 
+#include <string>
 #include <string_view>
 
 namespace dbmcp {
@@ -17,6 +18,9 @@ bool answerPreflight(net::HttpExchange& http, const Settings& settings);
 
 /// The peer, or the address that trusted proxies forward for. It points into the request.
 std::string_view clientAddress(const net::HttpExchange& http, const Settings& settings);
+
+/// An IPv4 address as it is; for IPv6, its /64, since whoever has one address there has them all.
+std::string subscriberOf(std::string_view address);
 
 /// Throws Invalid if an entry of `trusted_proxies` or `cors_origins` could never match.
 void checkAddressingSettings(const Settings& settings);

@@ -77,7 +77,7 @@ void Gui::open(std::string_view url) const {
 
 void Gui::redeemTicket(net::HttpExchange& http) {
   bool valid = sameSecret(http.parameter("ticket").value_or(""), ticket_) && Clock::now() < expiry_ &&
-               !redeemed_.test_and_set();
+               !http.comesFromStranger() && !redeemed_.test_and_set();
   http.reply(303, "",
              std::to_array<net::Header>(
                  {{"Location", valid ? "/#token=" + token_ : "/"}, {"Cache-Control", "no-store"}}));

@@ -1,7 +1,7 @@
 // `db-mcp gui`: opening the page in a browser, already signed in. Any thread may use a Gui.
 //
 // The page gets a token that lasts only as long as this run. Other users can read a browser's command line,
-// so that holds only a ticket, which is exchanged for the token once.
+// so that holds only a ticket, which is exchanged for the token once, and not by another user's process.
 #pragma once
 
 #include "base/alarm.h"

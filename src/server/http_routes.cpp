@@ -21,15 +21,6 @@ using enum HttpRoute::Access;
 
 constexpr std::size_t mostWrongPasswords = 60;
 
-/// Counts a request, and throws if it is one too many.
-void pace(net::RateLimiter& limiter, std::string_view who, std::string_view what, std::string_view flag) {
-  if (auto delay = limiter.delayFor(who))
-    throw net::Refusal(429,
-                       fmt::format("The limit is {} {} a minute. Try again in {} s, or raise {}.",
-                                   limiter.perMinute(), what, delay->count(), flag),
-                       {{"Retry-After", std::to_string(delay->count())}});
-}
-
 void reportLiveness(const Visit& visit) {
   json::object health{{"status", "ok"}};
   if (!visit.settings.sources.empty())
@@ -59,9 +50,10 @@ std::vector<HttpRoute> HttpRoutes::table() {
   // Counted first and forgiven on success, or guesses past the limit would still be answered.
   auto attempt = [this](void (SignIn::*signIn)(net::HttpExchange&)) {
     return [this, signIn](const Visit& visit) {
-      pace(attempts_, visit.http.peer(), "failed sign-ins from an address", "--rate-limit, up to 60");
+      const std::string origin = subscriberOf(visit.http.peer());
+      attempts_.pace(origin);
       (signIn_.*signIn)(visit.http);
-      attempts_.refund(visit.http.peer());
+      attempts_.refund(origin);
     };
   };
   std::vector<HttpRoute> rows{
@@ -79,6 +71,7 @@ std::vector<HttpRoute> HttpRoutes::table() {
       {"POST", "/api/login", Open, attempt(&SignIn::logIn)},
       // Not counted, so that a caller at their limit can still leave.
       {"POST", "/api/logout", SelfCounted, [this](const Visit& visit) { signIn_.logOut(visit.http); }},
+      {"POST", "/replicas/logouts", Open, [this](const Visit& visit) { signIn_.hearOfLogout(visit.http); }},
       {"GET", "/.well-known/oauth-protected-resource*", Open,
        [this](const Visit& visit) { signIn_.describeResource(visit.http); }},
       {"GET", "/healthz", Open, reportLiveness},
@@ -139,7 +132,7 @@ void HttpRoutes::operator()(net::HttpExchange& http) {
   try {
     http.setPeer(clientAddress(http, visit.settings));
     checkAddressing(http, visit.settings);
-    pace(addresses_, http.peer(), "requests from an address", "--address-rate-limit");
+    addresses_.pace(http.peer());
     if (!answerPreflight(http, visit.settings)) {
       const HttpRoute& route = routeOf(http);
       name = route.path;
@@ -174,18 +167,18 @@ const HttpRoute& HttpRoutes::routeOf(const net::HttpExchange& http) const {
 }
 
 void HttpRoutes::admit(const HttpRoute& route, Visit& visit) {
-  if (route.access == Open && !visit.settings.noAuth && bearerTokenOf(visit.http).empty())
+  if (route.access == Open && !visit.settings.noAuth && visit.http.bearerToken().empty())
     return;
   try {
     visit.caller = signIn_.callerOf(visit.http);
   } catch (const net::Refusal& refusal) {
     if (refusal.status() == 401)
-      pace(failedSignIns_, visit.http.peer(), "failed sign-ins from an address", "--rate-limit");
+      failedSignIns_.pace(subscriberOf(visit.http.peer()));
     if (route.access != Open)
       throw;
   }
   if (route.access == SignedIn)
-    pace(callers_, visit.caller->name, "requests", "--rate-limit");
+    callers_.pace(visit.caller->name);
 }
 
 /// The path is left out of the log, since a caller may have put anything in it.

@@ -68,9 +68,9 @@ private:
   SignIn signIn_;
   std::optional<SharedRates> sharedRates_;
   net::RateLimiter callers_{0};
-  net::RateLimiter addresses_{0};
-  net::RateLimiter failedSignIns_{0};
-  net::RateLimiter attempts_{0}; ///< With a password or a code.
+  net::RateLimiter addresses_{0, "requests from an address", "--address-rate-limit"};
+  net::RateLimiter failedSignIns_{0, "failed sign-ins from an address"};
+  net::RateLimiter attempts_{0, "wrong passwords or codes from an address", "--rate-limit, up to 60"};
   Health health_{toolbox_};
   Metrics metrics_;
   api::Rest rest_{toolbox_, server_.clock};

@@ -1,11 +1,14 @@
 #include "server/reloader.h"
 
 #include "base/alarm.h"
+#include "base/handle.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "config/settings_table.h"
 #include "server/addressing.h"
 #include "sql/words.h"
+
+#include <fcntl.h>
 
 #include <csignal>
 
@@ -21,6 +24,17 @@ constexpr sql::Words fixedAtStart = "transport host port no_auth tls_certificate
 
 /// A signal handler can reach nothing but a global.
 std::atomic<bool> hungUp;
+
+/// Linux grants no read lease on a file that is open for writing. It tells only the file's owner, and root.
+bool isBeingWritten([[maybe_unused]] const fs::path& path) {
+#ifdef F_SETLEASE
+  Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  ::fcntl(file.get(), F_SETSIG, SIGURG); // A writer who comes during the lease would else kill us by SIGIO.
+  return ::fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
+#else
+  return false;
+#endif
+}
 
 /// Returns the keys of those that differed.
 std::vector<std::string> keepFixed(Settings& next, const Settings& running) {
@@ -51,7 +65,7 @@ void Reloader::watch(std::optional<FileStamp> loaded, const std::stop_token& sto
     // Half a file can be valid and lack its access rules, so one that is being written is left to settle.
     if (std::optional<FileStamp> now = stampOf(file); std::exchange(seen, now) != now)
       continue;
-    if (hungUp.exchange(false) || seen != loaded) {
+    if (hungUp.exchange(false) || (seen != loaded && !isBeingWritten(file))) {
       loaded = seen;
       reload();
     }

@@ -6,7 +6,7 @@
 #include "embedded/server.h"
 #include "mcp/stdio_transport.h"
 #include "net/http_server.h"
-#include "net/stream.h"
+#include "net/tls.h"
 #include "server/gui.h"
 #include "server/http_routes.h"
 #include "server/toolbox_handlers.h"
@@ -65,8 +65,7 @@ std::shared_ptr<net::TlsIdentity> tlsIdentityOf(const Settings& settings) {
     throw Error(Failure::Invalid, "--tls-key needs --tls-certificate.");
   if (settings.tlsCertificate.empty())
     return nullptr;
-  return std::make_shared<net::TlsIdentity>(
-      settings.tlsCertificate, settings.tlsKey.empty() ? settings.tlsCertificate : settings.tlsKey);
+  return std::make_shared<net::TlsIdentity>(settings.tlsCertificate, settings.tlsKey);
 }
 
 net::Listener listenerFor(const Settings& settings, bool anyPort) {
@@ -88,7 +87,7 @@ void serveHttpUntil(const Latch& end, mcp::Server& server, const Settings& setti
                 "--no-auth works on loopback only, and {} can be reached from other machines. "
                 "Leave it out, and give clients the token.",
                 settings.host);
-  std::string url = (tls ? "https://" : "http://") + listener.authority();
+  std::string url = (tls ? "https://" : "http://") + listener.endpoint().authority();
   std::unique_ptr<Gui> gui = opening.page ? std::make_unique<Gui>() : nullptr;
   HttpRoutes routes(toolbox, server, url, gui.get());
 

@@ -48,8 +48,7 @@ auto refusingOnFailure(const Authenticator& authenticator, const net::HttpExchan
 }
 
 json::value bodyOf(const net::HttpExchange& http) {
-  if (http.contentType() != "application/json")
-    throw net::Refusal(415, "Send the header Content-Type: application/json.");
+  http.requireJson();
   std::string text;
   http.receiveBody(largestBody, [&](std::string_view bytes) { text += bytes; });
   try {
@@ -94,15 +93,9 @@ json::value oauthForPage(const Authenticator& authenticator) {
 
 } // namespace
 
-std::string_view bearerTokenOf(const net::HttpExchange& http) {
-  constexpr std::string_view scheme = "Bearer ";
-  std::string_view value = http.header("Authorization").value_or("");
-  return equalsIgnoringCase(value.substr(0, scheme.size()), scheme) ? trim(value.substr(scheme.size())) : "";
-}
-
 SignIn::SignIn(const Toolbox& toolbox, std::string ownUrl, std::string runToken)
     : toolbox_(toolbox), ownUrl_(std::move(ownUrl)), runToken_(std::move(runToken)),
-      revocations_(std::make_unique<auth::Revocations>(*toolbox.settings())) {
+      revocations_(std::make_unique<auth::Revocations>(*toolbox.settings(), ownUrl_)) {
   authenticator();
 }
 
@@ -119,7 +112,7 @@ Caller SignIn::callerOf(const net::HttpExchange& http) {
   std::shared_ptr<Authenticator> current = authenticator();
   Caller caller;
   if (!current->settings().noAuth) {
-    std::string_view token = bearerTokenOf(http);
+    std::string_view token = http.bearerToken();
     if (token.empty())
       throw net::Refusal(
           401,
@@ -146,10 +139,17 @@ void SignIn::logIn(net::HttpExchange& http) {
 
 void SignIn::logOut(net::HttpExchange& http) {
   std::shared_ptr<Authenticator> current = authenticator();
-  if (!refusingOnFailure(*current, http, [&] { return current->logOut(bearerTokenOf(http)); }))
+  if (!refusingOnFailure(*current, http, [&] { return current->logOut(http.bearerToken()); }))
     throw net::Refusal(400,
                        "Only a token from /api/login can be logged out here. A static token ends when it "
                        "leaves the settings, and an OAuth token at its provider.");
+  http.reply(200, "{}");
+}
+
+void SignIn::hearOfLogout(net::HttpExchange& http) {
+  json::value body = bodyOf(http);
+  if (!revocations_->hear(textIn(body, "replica"), std::string(textIn(body, "logout"))))
+    throw net::Refusal(410, "That replica is not here.");
   http.reply(200, "{}");
 }
 

@@ -16,9 +16,6 @@ class Authenticator;
 class Revocations;
 } // namespace auth
 
-/// Empty if the request has none.
-std::string_view bearerTokenOf(const net::HttpExchange& http);
-
 class SignIn {
 public:
   /// `ownUrl` is where the server listens. Generates the operator's token, if one is needed and none is set.
@@ -32,6 +29,8 @@ public:
 
   void logIn(net::HttpExchange& http);
   void logOut(net::HttpExchange& http);
+  /// From another replica.
+  void hearOfLogout(net::HttpExchange& http);
   void listWays(net::HttpExchange& http);
   /// For the page, whose content security policy lets it call no one else.
   void exchangeCode(net::HttpExchange& http);

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "base/alarm.h"
-#include "config/source_settings.h"
 
 #include <atomic>
 #include <memory>
@@ -14,6 +13,11 @@
 #include <vector>
 
 namespace dbmcp {
+
+namespace valkey {
+class Link;
+struct Server;
+} // namespace valkey
 
 class Valkey {
 public:
@@ -41,20 +45,25 @@ public:
   /// Whether the last check and chore succeeded.
   bool inTouch() const { return touch_ == Touch::Kept; }
   void awaitFirstCheck() const { touch_.wait(Touch::Untried); }
+  /// Returns once the last chore has ended. Commands can still be sent.
+  void stopChecking() { watcher_ = {}; }
+
+  /// The IP address from which this machine last reached the server.
+  std::string ownAddress();
 
 private:
-  struct Link;
   enum class Touch { Untried, Kept, Lost };
 
   Reply send(const Words& command, std::chrono::milliseconds patience);
   void watch(const std::stop_token& stop);
   void complain(std::string_view problem);
 
-  Address address_;
+  std::unique_ptr<const valkey::Server> server_;
   std::string_view meanwhile_;
   Chore chore_;
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Link>> idle_;
+  std::vector<std::unique_ptr<valkey::Link>> idle_;
+  std::string ownAddress_;
   std::atomic<bool> well_ = true;
   std::atomic<Touch> touch_ = Touch::Untried;
   std::atomic<Clock::time_point> nextWarning_;

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import re
 import socket
 import subprocess
@@ -77,6 +78,23 @@ def test_an_app_window_gets_a_ticket_that_works_once(gui, tmp_path):
     locations = [get(address, each)[0]["Location"] for each in (target + "0", target, target)]
     assert locations == ["/", f"/#{address.fragment}", "/"]
     assert not (tmp_path / "xdg-open.started").exists()
+
+
+@linux
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+def test_another_user_cannot_redeem_the_ticket(gui, tmp_path):
+    address = gui("db-mcp", "gui", "--port", "0", browsers={"chromium": 0})
+    target = arguments_of(tmp_path, "chromium").removeprefix(f"--app=http://{address.netloc}")
+    with closing(http.client.HTTPConnection(address.netloc, timeout=PATIENCE)) as connection:
+        os.seteuid(65534)
+        try:
+            connection.sock = socket.socket()
+        finally:
+            os.seteuid(0)
+        connection.sock.connect((address.hostname, address.port))
+        connection.request("GET", target)
+        assert connection.getresponse().headers["Location"] == "/"
+    assert get(address, target)[0]["Location"] == f"/#{address.fragment}"
 
 
 @linux

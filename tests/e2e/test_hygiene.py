@@ -87,8 +87,8 @@ def test_bad_settings_stop_the_start(db_mcp, pets, tmp_path):
     certificate, _ = self_signed(tmp_path)
     _, other_key = self_signed(tmp_path, "other")
     for flags, complaint in [
-        (["--tls-certificate", "gone.crt"], "gone.crt cannot be used as --tls-certificate: No such file"),
-        (["--tls-certificate", certificate, "--tls-key", other_key], "cannot be used as --tls-key"),
+        (["--tls-certificate", "gone.crt"], "gone.crt cannot be used as a TLS certificate: No such file"),
+        (["--tls-certificate", certificate, "--tls-key", other_key], "cannot be used as a TLS key"),
         (["--tls-key", other_key], "needs --tls-certificate"),
         (["--trusted-proxies", "10.0.0.0/33"], "not '10.0.0.0/33'"),
         (["--cors-origins", "app.example.com"], "such as https://"),
@@ -145,6 +145,13 @@ def test_an_address_has_a_rate_of_its_own_that_covers_guesses(serve_http, pets):
     status, headers, _ = ping(server, X_Forwarded_For="203.0.113.7")
     assert status == 429 and 1 <= int(headers["Retry-After"]) <= 20
     assert ping(server, X_Forwarded_For="203.0.113.8")[0] == 200
+
+
+def test_guesses_from_one_ipv6_network_count_together(serve_http, pets):
+    server = serve_http(pets, "--rate-limit", 2, "--trusted-proxies", "127.0.0.1")
+    addresses = "2001:db8::1", "2001:db8::2", "2001:db8::3:3", "2001:db8:0:1::1"
+    statuses = [ping(server, Authorization="Bearer guess", X_Forwarded_For=each)[0] for each in addresses]
+    assert statuses == [401, 401, 429, 401]
 
 
 def test_a_body_is_not_taken_from_a_stranger_or_past_the_limit(serve_http, pets):

@@ -4,6 +4,7 @@ import json
 import signal
 import sqlite3
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -284,6 +285,20 @@ def test_a_changed_file_applies_without_a_restart(serve_http, settings, tmp_path
     reloaded(server, lambda: write_settings(tmp_path, sources=sources))
     assert clerk.http("GET", "/api/me")[0] == 401
     assert "***" in server.error("run_sql", sql='SELECT * FROM "new-secret"', database="shop")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells that a file is open for writing")
+def test_half_a_file_is_not_loaded_while_its_writer_is_at_work(serve_http, pets, tmp_path):
+    half, rules = "sources:\n  pets:\n    path: pets.sqlite\n", "    deny_tables: owners\n"
+    (path := tmp_path / "team.yaml").write_text(half + rules)
+    server = serve_http("--config", path)
+    with path.open("w") as file:
+        print(half, end="", file=file, flush=True)
+        time.sleep(1)
+        assert server.error("run_sql", sql="SELECT * FROM owners")
+        file.write(rules)
+        assert "were reloaded" in reloaded(server, file.close)
+    assert server.error("run_sql", sql="SELECT * FROM owners")
 
 
 def test_no_reload_turns_authentication_off(serve_http, settings):

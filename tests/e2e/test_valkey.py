@@ -8,7 +8,8 @@ from itertools import count
 
 import pytest
 from servers import valkey as valkey_server
-from servers.server import wait_until
+from servers.certificates import self_signed
+from servers.server import free_port, wait_until
 from support.harness import TOKEN
 from support.sign_in import ask, call, log_in, post, status, team
 
@@ -98,15 +99,58 @@ def test_an_outage_and_an_empty_restart_bring_no_token_back(replica, valkey):
     valkey.stop(signal.SIGKILL)
     assert [status(second, token) for token in (before, kept, "analyst-token")] == [401, 200, 200]
     assert post(first, "/api/logout", token=during)[0] == 503
-    assert status(first, during) == 401
+    assert status(first, during) == status(second, during) == 401
 
     newcomer = replica()
     assert [status(newcomer, token) for token in (before, kept, sign_in(first))] == [503, 503, 200]
     with valkey:
         wait_until(lambda: status(newcomer, kept) == 200, "the newcomer to catch up")
-        wait_until(lambda: status(second, during) == status(newcomer, during) == 401, "the late logout")
+        wait_until(lambda: status(newcomer, during) == 401, "the late logout")
         assert status(newcomer, before) == 401
     assert "cannot be used" in second.stderr and valkey_server.PASSWORD not in second.stderr
+
+
+@pytest.fixture
+def cut_off(replica, valkey):
+    """Two replicas, of which the second has lost Valkey, and a token that it accepts."""
+    valkey.ask("ACL", "SETUSER", "second", "on", ">its-own", "~*", "+@all")
+    first = replica()
+    second = replica(valkey_url=f"valkey://second:its-own@127.0.0.1:{valkey.port}/3")
+    await_replicas(valkey, 2)
+    token = sign_in(first)
+    assert status(second, token) == 200
+    valkey.ask("ACL", "DELUSER", "second")
+    wait_until(lambda: "logouts do not reach" in second.stderr, "the replica to be cut off")
+    return first, second, token
+
+
+def test_a_replica_that_alone_is_cut_off_is_told_of_a_logout(cut_off):
+    first, second, token = cut_off
+    kept = sign_in(first)
+    assert post(first, "/api/logout", token=token)[0] == 200
+    assert (status(second, token), status(second, kept)) == (401, 200)
+    assert post(second, "/api/logout", token=kept)[0] == 503
+    assert status(first, kept) == 401
+
+
+def test_a_logout_fails_while_a_replica_is_silent_and_not_once_it_is_gone(cut_off):
+    first, second, token = cut_off
+    second.process.send_signal(signal.SIGSTOP)
+    try:
+        code, _, body = post(first, "/api/logout", token=token)
+    finally:
+        second.process.kill()
+    assert code == 503 and b"a replica cannot be reached" in body
+    second.process.wait()
+    assert post(first, "/api/logout", token=sign_in(first))[0] == 200
+
+
+def test_only_a_replica_can_tell_another_of_a_logout(replica):
+    server = replica()
+    token = sign_in(server)
+    _, _, _, expires, name, _ = token.split(".")
+    assert post(server, "/replicas/logouts", {"replica": "0" * 64, "logout": f"{expires}-{name}"})[0] == 410
+    assert status(server, token) == 200
 
 
 def test_when_every_record_of_logouts_is_lost_older_tokens_are_refused(replica, valkey):
@@ -193,7 +237,42 @@ def test_popularity_reaches_the_same_role_on_another_replica_and_no_other(replic
     assert proposed(second, "auditor-token") == proposed(second, TOKEN) == []
 
 
-@pytest.mark.parametrize("url", ["rediss://:hunter22@cache.invalid", "valkey://cache.invalid/first", "cache"])
+def test_tls_is_verified_and_takes_a_client_certificate(replica, tmp_path):
+    (own, key), (other, _) = self_signed(tmp_path), self_signed(tmp_path, "other")
+    port, (client, client_key) = free_port(), self_signed(tmp_path, "client", "replica")
+    files = "--tls-cert-file", own, "--tls-key-file", key, "--tls-ca-cert-file", client
+    holder = f"ssl_certfile={client}&ssl_keyfile={client_key}"
+
+    def using(host, options, scheme="valkeys"):
+        return replica(
+            valkey_url=f"{scheme}://:{valkey_server.PASSWORD}@{host}:{port}?{options}", cache_life=60
+        )
+
+    with valkey_server.start("--tls-port", str(port), *files) as secure:
+        server = using("localhost", f"ssl_ca_certs={own}&{holder}")
+        long = "SELECT " + ", ".join(f"printf('%.300c', 'x') AS c{n}" for n in range(60))
+        assert cached(server, sql=long)["rows"] == [["x" * 300] * 60]
+        secure.restart()
+        assert cached(server)["rows"] == [[5]]
+        for server, said in [
+            (using("localhost", holder, "rediss"), "not trusted: self-signed"),
+            (using("localhost", f"ssl_ca_certs={other}&{holder}"), "not trusted: self-signed"),
+            (using("127.0.0.1", f"ssl_ca_certs={own}&{holder}"), "not trusted: IP address mismatch"),
+            (using("localhost", f"ssl_ca_certs={own}"), "cannot be used"),
+        ]:
+            wait_until(lambda: said in server.stderr, said)  # noqa: B023
+            assert server.rows(COUNT) == [[5]]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "rediss://:hunter22@localhost?ssl_cert_reqs=none",
+        "valkey://:hunter22@localhost?ssl_ca_certs=a.crt",
+        "valkey://localhost/first",
+        "cache",
+    ],
+)
 def test_a_url_that_cannot_be_used_stops_the_server(db_mcp, pets, url):
     result = db_mcp("server", pets, env={"MCP_VALKEY_URL": url})
     assert result.returncode == 1 and "valkey://[USER" in result.stderr and "hunter22" not in result.stderr

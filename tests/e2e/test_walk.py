@@ -25,6 +25,7 @@ OPEN = {
     "/health",
     "/healthz",
     "/open",
+    "/replicas/logouts",
 }
 STREAMS = {"/sse", "/mcp/sse"}
 NOT_FOR_READERS = {

@@ -11,7 +11,8 @@ endfunction()
 
 dbmcp_fuzzer(files files_driver)
 dbmcp_fuzzer(guard guard)
-dbmcp_fuzzer(http config server/addressing.cpp)
+dbmcp_fuzzer(http config server/addressing.cpp auth/access_token.cpp auth/consent.cpp auth/grants.cpp auth/issuer.cpp
+  auth/jwt.cpp auth/oauth_client.cpp auth/sign_in_token.cpp)
 dbmcp_fuzzer(jsonrpc mcp)
 dbmcp_fuzzer(mongodb_guard guard)
 dbmcp_fuzzer(skim sql catalog/names.cpp catalog/secrecy.cpp catalog/text_formats.cpp knowledge/dbt/manifest.cpp

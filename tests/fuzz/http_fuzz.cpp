@@ -1,5 +1,12 @@
 // Whatever bytes a connection carries, it is served to its end, and the client's address is the proxy's own
-// or an IP address that the request holds.
+// or an IP address that the request holds. Read as a token, a challenge or what an issuer publishes, they
+// admit nobody unsigned.
+#include "auth/access_token.h"
+#include "auth/jwt.h"
+#include "auth/oauth_client.h"
+#include "base/handle.h"
+#include "base/text.h"
+#include "config/roles.h"
 #include "net/stream.h"
 #include "server/addressing.h"
 
@@ -7,9 +14,44 @@
 
 #include <cstdlib>
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name for it.
-extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  using namespace dbmcp;
+namespace {
+
+using namespace dbmcp;
+
+void asSignInToken(std::string_view text) {
+  if (std::optional<auth::SignInToken> token = auth::SignInToken::parse(text)) {
+    std::string genuine = token->signedWith("key", "password");
+    if (genuine == text || auth::SignInToken::parse(genuine).value().user != token->user)
+      std::abort();
+  }
+}
+
+/// A key set, a line break and a JWT; or claims.
+void asIssued(std::string_view text) {
+  static const Settings settings = [] {
+    Settings made;
+    made.oauthIssuer = "https://issuer";
+    made.oauthScope = "mcp:tools";
+    made.oauthRoleClaim = "realm.roles";
+    made.roles = std::make_shared<const Roles>();
+    return made;
+  }();
+  std::optional<auth::Jwt> jwt = auth::Jwt::parse(text.substr(text.rfind('\n') + 1));
+  try {
+    json::value object = parseJson(text.substr(0, text.find('\n')), "It");
+    if (!object.is_object())
+      return;
+    if (!jwt)
+      auth::admit(object.get_object(), std::to_array<std::string>({"us"}), settings);
+    // There is no role to be had, and no private key.
+    if (!jwt || auth::KeySet(object.get_object()).verifies(*jwt))
+      std::abort();
+  } catch (const Error&) {
+    return;
+  }
+}
+
+void asRequests(std::string_view text) {
   constexpr std::string_view proxy = "192.0.2.1";
   static const Settings settings = [] {
     Settings made;
@@ -18,7 +60,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     return made;
   }();
   // No more than a socket takes with nobody reading.
-  std::string_view text(data, std::min<std::size_t>(size, 2048));
+  text = text.substr(0, 2048);
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0)
     std::abort();
@@ -33,11 +75,26 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
         (!text.contains(address) || address.find_first_not_of("0123456789abcdefABCDEF.:") < address.size()))
       std::abort();
     checkAddressing(http, settings);
-    if (!answerPreflight(http, settings))
-      http.reply(200, http.parameter("name").value_or(http.contentType()).append(http.body()));
+    if (answerPreflight(http, settings))
+      return;
+    asSignInToken(http.bearerToken());
+    http.requireJson();
+    http.reply(200, http.parameter("name").value_or(subscriberOf(address)).append(http.body()));
   };
-  net::Stream stream(server.get(), nullptr, std::chrono::seconds(1));
+  net::Stream stream(server.get(), nullptr, {net::receivingTick, net::receivingTick});
   net::Activity activity;
   net::serveConnection(stream, proxy, {.bodyBytes = 256}, handle, activity);
+}
+
+} // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name for it.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  std::string_view text(data, size);
+  asRequests(text);
+  asSignInToken(text);
+  asIssued(text);
+  auth::asksForNewToken(text);
+  auth::wellKnownUrl(text, "name");
   return 0;
 }

@@ -31,7 +31,7 @@ void serve(bool overHttp) {
     return;
   }
   net::Listener listener("127.0.0.1", 0);
-  fmt::println(stderr, "http://{}/mcp", listener.authority());
+  fmt::println(stderr, "http://{}/mcp", listener.endpoint().authority());
   net::RateLimiter unlimited(0);
   net::HttpServer http(
       std::move(listener), {.bodyBytes = mcp::maxRequestBytes, .connections = 32, .idle = 3s, .transfer = 3s},

@@ -13,11 +13,11 @@ PASSWORD = "valkey-password"
 
 
 class Valkey(Daemon):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *more: str | Path) -> None:
         self.port = free_port()
         self.url = f"valkey://:{PASSWORD}@127.0.0.1:{self.port}/3"
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--requirepass", PASSWORD]
-        super().__init__([BIN / "valkey-server", *options], folder / "log", self.listens, cwd=folder)
+        super().__init__([BIN / "valkey-server", *options, *more], folder / "log", self.listens, cwd=folder)
 
     def listens(self) -> bool:
         with socket.create_connection(("127.0.0.1", self.port)):
@@ -29,8 +29,8 @@ class Valkey(Daemon):
 
 
 @contextmanager
-def start() -> Iterator[Valkey]:
+def start(*options: str | Path) -> Iterator[Valkey]:
     if not (BIN / "valkey-server").exists():
         raise NotInstalled("`./dev test` installs Valkey")
-    with scratch_folder("valkey") as folder, Valkey(folder) as server:
+    with scratch_folder("valkey") as folder, Valkey(folder, *options) as server:
         yield server

@@ -1,0 +1,106 @@
+#include "auth/replicas.h"
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "net/http_client.h"
+#include "query/sources.h"
+
+#include <algorithm>
+
+namespace dbmcp::auth {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A replica that has been silent for this long is not waited for.
+constexpr Replicas::Time outOfTouch = 1s;
+constexpr Replicas::Time forgotten = 24h;
+constexpr auto patience = 2s;
+
+/// A sorted set of replicas, each with the time up to which it has read the list.
+std::string rosterKey() { return fmt::format("{}replicas", Valkey::prefix); }
+
+std::string digitsOf(Replicas::Time time) { return std::to_string(time.count()); }
+
+/// A server that listens everywhere is found at the address from which it reaches Valkey.
+std::string reachable(std::string_view url, const std::string& address) {
+  const std::string host =
+      address.contains(':') ? fmt::format("//[{}]:", address) : fmt::format("//{}:", address);
+  return replaceAll(replaceAll(url, "//0.0.0.0:", host), "//[::]:", host);
+}
+
+enum class Delivery { Made, Needless, Failed };
+
+Delivery deliver(std::string_view entry, std::string_view logout) {
+  std::size_t space = entry.find(' ');
+  const std::string body = toJson(json::object{{"replica", entry.substr(0, space)}, {"logout", logout}});
+  Clock::time_point start = Clock::now();
+  try {
+    // No certificate is for a replica's own address, and what is sent lets nobody in.
+    int status = net::HttpClient()
+                     .send({.method = "POST",
+                            .url = fmt::format("{}/replicas/logouts", entry.substr(space + 1)),
+                            .headers = {{"Content-Type", "application/json"}},
+                            .body = body,
+                            .tls = {.verifyCertificate = false, .verifyHost = false},
+                            .connectTimeout = patience,
+                            .silenceTimeout = patience})
+                     .status;
+    return status == 200 ? Delivery::Made : status == 410 ? Delivery::Needless : Delivery::Failed;
+  } catch (const Error& error) {
+    bool nothingListens = error.failure() == Failure::Unavailable && Clock::now() - start < patience / 2;
+    return nothingListens ? Delivery::Needless : Delivery::Failed;
+  }
+}
+
+} // namespace
+
+Replicas::Time Replicas::timeOn(Valkey& valkey) {
+  Valkey::Reply time = valkey.insist({"TIME"});
+  return std::chrono::seconds(std::stoll(time.at(0))) + Time(std::stoll(time.at(1)));
+}
+
+void Replicas::report(Valkey& valkey, Time read) {
+  if (entry_.empty())
+    entry_ = fmt::format("{} {}", id_, reachable(ownUrl_, valkey.ownAddress()));
+  valkey.insist({"ZADD", rosterKey(), digitsOf(read), entry_});
+  valkey.insist({"ZREMRANGEBYSCORE", rosterKey(), "0", digitsOf(read - forgotten)});
+  Valkey::Reply others = valkey.insist({"ZRANGE", rosterKey(), "0", "-1"});
+  std::erase(others, entry_);
+  std::scoped_lock lock(mutex_);
+  others_ = std::move(others);
+}
+
+bool Replicas::ensureHeard(Valkey& valkey, std::string_view logout) {
+  const Time published = timeOn(valkey);
+  auto behind = [&](Time since) {
+    return valkey.insist({"ZRANGEBYSCORE", rosterKey(), digitsOf(since), digitsOf(published)});
+  };
+  while (!behind(timeOn(valkey) - outOfTouch).empty())
+    std::this_thread::sleep_for(20ms);
+
+  const Valkey::Reply silent = behind({});
+  // One that has been silent for longer is most likely on a machine that is gone.
+  const Valkey::Reply lately = behind(published - longestDeafness);
+  std::atomic<bool> heard = true;
+  sideBySide(silent.size(), [&](std::size_t i) {
+    Delivery delivery = deliver(silent[i], logout);
+    if (delivery == Delivery::Needless)
+      valkey.ask({"ZREM", rosterKey(), silent[i]});
+    else if (delivery == Delivery::Failed && std::ranges::contains(lately, silent[i]))
+      heard = false;
+  });
+  return heard;
+}
+
+void Replicas::tellAll(std::string_view logout) {
+  std::unique_lock lock(mutex_);
+  const std::vector<std::string> others = others_;
+  lock.unlock();
+  sideBySide(others.size(), [&](std::size_t i) { deliver(others[i], logout); });
+}
+
+void Replicas::leave(Valkey& valkey) const { valkey.ask({"ZREM", rosterKey(), entry_}); }
+
+} // namespace dbmcp::auth
