@@ -1,6 +1,7 @@
 #include "federation/vectors.h"
 
 #include "base/text.h"
+#include "drivers/duckdb/vector_bytes.h"
 
 #include <bit>
 
@@ -72,19 +73,8 @@ private:
   void putStrings(std::span<const Cell> cells) const {
     auto* arena = get<duckdb_v2_arena_handle>(DUCKDB(vector_get_arena), vector_);
     std::string made;
-    for (auto* data = dataOf<duckdb_v2_bytes>(vector_); const Cell& cell : cells) {
-      std::string_view bytes = bytesOf(cell, made);
-      auto& value = (*data++ = {}).value;
-      value.inlined.length = static_cast<std::uint32_t>(bytes.size());
-      if (bytes.size() <= sizeof value.inlined.inlined) {
-        std::ranges::copy(bytes, std::begin(value.inlined.inlined));
-        continue;
-      }
-      value.pointer.ptr =
-          reinterpret_cast<char*>(get<std::uint8_t*>(DUCKDB(arena_allocate), arena, idx_t{bytes.size()}));
-      std::ranges::copy(bytes, value.pointer.ptr);
-      std::ranges::copy(bytes.substr(0, sizeof value.pointer.prefix), std::begin(value.pointer.prefix));
-    }
+    for (auto* data = dataOf<duckdb_v2_bytes>(vector_); const Cell& cell : cells)
+      putBytes(*data++, bytesOf(cell, made), arena);
   }
 
   std::string_view bytesOf(const Cell& cell, std::string& made) const {

@@ -26,7 +26,7 @@ public:
     return columns;
   }
 
-  std::vector<std::string> typesFor(const Column& from) const override { return {from.type}; }
+  std::string typeFor(const Column& from) const override { return from.type; }
 
   std::string changes(const Column& from, const std::string& type) const override {
     if (from.type == type)

@@ -29,25 +29,28 @@ class Reading {
 public:
   Reading(SourceSettings source, const Settings& settings, const std::string& sheet)
       : source_(std::move(source)), context_{source_, settings, clock_, {.readOnly = false}},
-        shelf_(context_, files::listFiles(source_.path), nullptr), table_(choose(sheet)) {
+        shelf_(context_, nullptr), table_(choose(sheet)) {
     if (!table_.content->failure.empty())
       throw Error(Failure::Invalid, "{}", table_.content->failure);
   }
 
   const Table& table() const { return table_.table; }
   const files::FileTable& content() const { return *table_.content; }
+  const std::string& fileName() const { return table_.file->name; }
   duckdb_v2_instance_handle instance() const { return shelf_.instance(); }
   void load() { shelf_.load(table_, {}); }
 
 private:
   const ShelvedTable& choose(const std::string& sheet) {
-    std::vector<const ShelvedTable*> tables = shelf_.survey([](const files::Listed&) { return true; }, {});
+    std::vector<const ShelvedTable*> tables = shelf_.survey(files::everyFile, {});
     std::vector<std::string> names;
     std::erase_if(tables, [&](const ShelvedTable* each) {
+      const files::FileTable& content = *each->content;
       names.push_back(each->table.name());
-      return sheet.empty() ? each->content->incidental
-                           : !equalsIgnoringCase(sheet, names.back()) &&
-                                 !equalsIgnoringCase(sheet, each->content->part);
+      if (sheet.empty())
+        return content.incidental;
+      return !equalsIgnoringCase(sheet, names.back()) &&
+             (content.stacked || !equalsIgnoringCase(sheet, content.part));
     });
     if (names.empty())
       throw Error(Failure::Invalid, "{} has no file that can be read.", source_.path.string());
@@ -66,23 +69,12 @@ private:
 
 class Import {
 public:
-  Import(const ImportRequest& request, const Settings& settings, const SourceSettings& database,
-         const fs::path& path)
-      : request_(request) {
+  Import(const ImportRequest& request, const Settings& settings, const SourceSettings& database)
+      : request_(request), settings_(settings), database_(database) {
     SourceSettings source = parseSource(request.file, {}, "files");
-    for (;;) {
-      target_.reset();
-      session_.reset();
-      reading_ = std::make_unique<Reading>(source, settings, request.sheet);
-      reading_->load();
-      name_ = request.table.empty() ? reading_->table().name() : request.table;
-      session_ = std::make_unique<duckdb::Session>(reading_->instance());
-      target_ = (database.engine == "sqlite" ? sqliteTarget : duckdbTarget)(*session_, path, name_);
-      existing_.columns = target_->columns();
-      if (!keepAsText(source.address.options[reading_->table().name() + ".text"],
-                      source.address.options["text"]))
-        break;
-    }
+    open(source);
+    if (keepAsText(source.address.options))
+      open(source);
   }
 
   std::string run() {
@@ -93,6 +85,8 @@ public:
       create(remarks);
     else
       checkFit();
+    if (std::string caveat = target_->caveat(columns()); !caveat.empty())
+      remarks.push_back(caveat);
     std::int64_t added = target_->append(query, columns(), request_.keys);
     std::int64_t left = reading_->content().rows - added;
     std::string report = fmt::format("{} {} {} row{}", existing_.columns.empty() ? "Created" : "Appended to",
@@ -107,18 +101,29 @@ private:
   const std::vector<Column>& columns() const { return reading_->table().columns; }
   std::string from() const { return "memory.main." + spelling(reading_->table().name()); }
 
+  void open(const SourceSettings& source) {
+    target_.reset();
+    session_.reset();
+    reading_ = std::make_unique<Reading>(source, settings_, request_.sheet);
+    reading_->load();
+    name_ = request_.table.empty() ? reading_->table().name() : request_.table;
+    session_ = std::make_unique<duckdb::Session>(reading_->instance());
+    target_ = (database_.engine == "sqlite" ? sqliteTarget : duckdbTarget)(*session_, database_.path, name_);
+    existing_.columns = target_->columns();
+  }
+
   /// What goes into a column of text must be as it was written: 1.5, and not 1.50. Returns whether the file
-  /// has to be read again for that.
-  bool keepAsText(std::string& patterns, const std::string& general) {
-    if (std::exchange(readAgain_, true) || !reading_->content().feed)
-      return false;
+  /// has to be read again for that, with these options.
+  bool keepAsText(std::map<std::string, std::string>& options) const {
     std::string more;
     for (const Column& column : columns())
       if (const Column* old = existing_.column(column.name);
           old && column.type != "VARCHAR" && holdsText(old->type))
         more += ',' + replaceAll(column.name, ",", "?");
-    patterns = (patterns.empty() ? general : patterns) + more;
-    return !more.empty();
+    if (more.empty() || !reading_->content().feed)
+      return false;
+    options.try_emplace(reading_->fileName() + ".text", options["text"]).first->second += more;
+    return true;
   }
 
   /// Of the rows that share a key, the first. A key with a null is like no other, as in SQL.
@@ -138,50 +143,65 @@ private:
         listOf(columns()), from(), join(keys, ", "), join(keys, " IS NULL OR "));
   }
 
-  /// A value that a column of this type would change.
-  std::optional<std::string> misfit(const Column& column, const std::string& type) const {
-    std::string condition = target_->changes(column, type);
-    if (condition.empty())
-      return std::nullopt;
-    std::vector<std::string> found = session_
-                                         ->collect(fmt::format("SELECT {}::VARCHAR FROM {} WHERE {} LIMIT 1",
-                                                               spelling(column.name), from(), condition))
-                                         .texts();
-    return found.empty() ? std::nullopt : std::optional(abbreviate(found.front(), 60));
+  /// For each column, a value that its type here would change, if there is one.
+  std::vector<std::optional<std::string>> misfits(const std::vector<std::string>& types) const {
+    // The time that DuckDB takes to plan a query grows with the square of its expressions.
+    constexpr std::size_t atOnce = 32;
+    std::vector<std::optional<std::string>> values;
+    while (values.size() < types.size()) {
+      std::vector<std::string> searches;
+      for (std::size_t i = values.size(); i < types.size() && searches.size() < atOnce; ++i) {
+        std::string condition = target_->changes(columns()[i], types[i]);
+        searches.push_back(condition.empty() ? "NULL"
+                                             : fmt::format("min(CASE WHEN {} THEN {}::VARCHAR END)",
+                                                           condition, spelling(columns()[i].name)));
+      }
+      CollectedRows found = session_->collect(
+          fmt::format("SELECT [{}] AS found, count(*) FROM {}", join(searches, ", "), from()));
+      for (CollectedRows::Row row = found.rows().at(0); const json::value& value : row["found"].as_array())
+        values.push_back(value.is_null() ? std::nullopt : std::optional(abbreviate(value.as_string(), 60)));
+    }
+    return values;
   }
 
   void create(std::vector<std::string>& remarks) {
+    std::vector<std::string> types;
+    for (const Column& column : columns())
+      types.push_back(target_->typeFor(column));
     std::vector<std::string> definitions;
-    for (const Column& column : columns()) {
-      std::vector<std::string> types = target_->typesFor(column);
-      std::optional<std::string> changed = misfit(column, types.front());
+    for (const std::optional<std::string>& changed : misfits(types)) {
+      std::size_t i = definitions.size();
       if (changed)
-        remarks.push_back(fmt::format("{} is {}, since as a number '{}' would change.", column.name,
-                                      types.back(), *changed));
-      else if (std::string caveat = target_->caveat(column); !caveat.empty())
-        remarks.push_back(caveat);
-      definitions.push_back(spelling(column.name) + ' ' + (changed ? types.back() : types.front()));
+        remarks.push_back(
+            fmt::format("{} is TEXT, since as a number '{}' would change.", columns()[i].name, *changed));
+      definitions.push_back(spelling(columns()[i].name) + ' ' + (changed ? "TEXT" : types[i]));
     }
     target_->create(fmt::format("({})", join(definitions, ", ")));
   }
 
   void checkFit() const {
     std::vector<std::string> names = namesOf(existing_.columns);
+    std::vector<std::string> types;
     for (const Column& column : columns()) {
       const Column* old = existing_.column(column.name);
       if (!old)
         throw Error(Failure::Invalid, "The table {} has no column '{}'.{} It has: {}.", name_, column.name,
                     didYouMean(column.name, names), join(names, ", "));
-      if (std::optional<std::string> changed = misfit(column, old->type))
+      types.push_back(old->type);
+    }
+    for (std::size_t i = 0; const std::optional<std::string>& changed : misfits(types)) {
+      if (changed)
         throw Error(Failure::Invalid, "The column {} of {} is {}, which cannot hold '{}' unchanged.",
-                    old->name, name_, old->type, *changed);
+                    columns()[i].name, name_, types[i], *changed);
+      ++i;
     }
   }
 
   const ImportRequest& request_;
+  const Settings& settings_;
+  const SourceSettings& database_;
   std::string name_;
   Table existing_;
-  bool readAgain_ = false;
   std::unique_ptr<Reading> reading_;
   std::unique_ptr<duckdb::Session> session_;
   std::unique_ptr<Target> target_;
@@ -196,21 +216,23 @@ std::string dbmcp::importFile(const ImportRequest& request, const Settings& sett
     throw Error(Failure::Invalid,
                 "--into takes a SQLite or DuckDB file, such as data.sqlite or data.duckdb.");
   // A new database is made beside its place, and appears there only once it is whole.
-  bool fresh = !stampOf(database.path);
-  fs::path path = fresh ? fs::path(database.path) += ".import-" + randomToken().substr(0, 8) : database.path;
+  const fs::path place = database.path;
+  bool fresh = !stampOf(place);
+  if (fresh)
+    database.path += ".import-" + randomToken().substr(0, 8);
   std::error_code error;
-  if (!fs::is_directory(path.parent_path(), error))
-    throw Error(Failure::Invalid, "There is no folder {}.", path.parent_path().string());
+  if (!fs::is_directory(place.parent_path(), error))
+    throw Error(Failure::Invalid, "There is no folder {}.", place.parent_path().string());
   AtExit removeDraft([&] {
     if (std::error_code ignored; fresh)
-      fs::remove(path, ignored);
+      fs::remove(database.path, ignored);
   });
   try {
-    std::string report = importing::Import(request, settings, database, path).run();
+    std::string report = importing::Import(request, settings, database).run();
     if (fresh)
-      fs::create_hard_link(path, database.path, error);
+      fs::create_hard_link(database.path, place, error);
     if (error)
-      throw Error(Failure::Unavailable, "Cannot create {}: {}.", database.path.string(), error.message());
+      throw Error(Failure::Unavailable, "Cannot create {}: {}.", place.string(), error.message());
     return report;
   } catch (const Error& failure) {
     throw Error(failure.failure(), "{}\nNothing was imported.", failure.what());

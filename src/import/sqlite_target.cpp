@@ -100,13 +100,13 @@ public:
     return columns;
   }
 
-  std::vector<std::string> typesFor(const Column& from) const override {
+  std::string typeFor(const Column& from) const override {
     const std::string& type = from.type;
     if (isInteger(type) || isFloat(type))
-      return {isFloat(type) ? "REAL" : "INTEGER", "TEXT"};
+      return isFloat(type) ? "REAL" : "INTEGER";
     if (isDecimal(type) || type == "BOOLEAN" || type == "DATE" || type == "TIME" || type == "BLOB")
-      return {type, "TEXT"};
-    return {type.starts_with("TIMESTAMP") && !isNested(type) ? "TIMESTAMP" : "TEXT"};
+      return type;
+    return type.starts_with("TIMESTAMP") && !isNested(type) ? "TIMESTAMP" : "TEXT";
   }
 
   std::string changes(const Column& from, const std::string& type) const override {
@@ -134,11 +134,19 @@ public:
     return "";
   }
 
-  std::string caveat(const Column& from) const override {
-    if (!isDecimal(from.type) || from.type.ends_with(",0)"))
+  std::string caveat(const std::vector<Column>& from) const override {
+    const Table table{.columns = columns()};
+    std::vector<std::string> sums;
+    for (const Column& column : from)
+      if (std::string_view type = column.type; isDecimal(type) && !type.ends_with(",0)") &&
+                                               affinityOf(table.column(column.name)->type) != Affinity::None)
+        sums.push_back(
+            fmt::format("round(sum({}), {}", spelling(column.name), type.substr(type.find(',') + 1)));
+    if (sums.empty())
       return "";
-    return fmt::format("SQLite adds decimals as floats: for the exact total, use round(sum({}), {}.",
-                       spelling(from.name), from.type.substr(from.type.find(',') + 1));
+    return fmt::format(
+        "SQLite adds decimals as floats, which a .duckdb file does not. For exact totals, use {}.",
+        abbreviate(join(sums, ", "), 400));
   }
 
   void create(const std::string& definition) override {

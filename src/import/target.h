@@ -15,14 +15,14 @@ public:
   /// Empty if the table is not there.
   virtual std::vector<Column> columns() const = 0;
 
-  /// The types that a new column might have, best first.
-  virtual std::vector<std::string> typesFor(const Column& from) const = 0;
+  /// Of a new column, unless that changes a value. Then it is TEXT.
+  virtual std::string typeFor(const Column& from) const = 0;
 
   /// A condition in DuckDB's SQL that holds where a column of that type would change the value; or empty.
   virtual std::string changes(const Column& from, const std::string& type) const = 0;
 
-  /// What the user should know of a new column of the best type; or empty.
-  virtual std::string caveat(const Column&) const { return ""; }
+  /// What the user should know of the file's columns, once the table has them; or empty.
+  virtual std::string caveat(const std::vector<Column>&) const { return ""; }
 
   /// `definition` is the columns and their types, in brackets.
   virtual void create(const std::string& definition) = 0;

@@ -78,7 +78,9 @@ SAVED = {
     "utf-16 with no mark": (CLEAN.encode("utf-16-le"), None),
     "end-of-file mark": (CLEAN + "\x1a", None),
     "title": ("Sales, first quarter\nExported:,2024-04-01,,,\n\n" + CLEAN, "above line 4"),
+    "facts": ("Report,Sales\nMonth,3\nRows,3\n\n" + CLEAN, "above line 5"),
     "units": (HEAD + ",,,(EUR),\n" + BODY, "Line 2"),
+    "units and dashes": (HEAD + "-,,,kg,-\n" + BODY, "Line 2: units"),
     "empty row": (CLEAN + ",,,,\n", "Line 5: blank"),
     "header again": (CLEAN.replace("2,10115", HEAD + "2,10115"), "Line 3: the header again"),
     "total": (CLEAN + "Total,,,1249.24,\n", "Line 5: left out as a total"),
@@ -181,6 +183,15 @@ def test_types_are_decided_on_the_whole_file(shelf):
             [["BP", 2024, 5], ["Total", 2024, 7]],
         ),
         ("k,n,mean\na,100,2\nb,250,4\nTotal,350,3\n", ["k", "n", "mean"], [["a", 100, 2], ["b", 250, 4]]),
+        ("Al,Rome\nBo,Oslo\nCy,Rome\n", NUMBERED[:2], [["Al", "Rome"], ["Bo", "Oslo"], ["Cy", "Rome"]]),
+        ("Al,al@a.org\nBo,b.o@b.com\n", NUMBERED[:2], [["Al", "al@a.org"], ["Bo", "b.o@b.com"]]),
+        ("AB-17,nail\nC-204,nut\n", NUMBERED[:2], [["AB-17", "nail"], ["C-204", "nut"]]),
+        ("red\nblue\nred\n", NUMBERED[:1], [["red"], ["blue"], ["red"]]),
+        ("name,meaning\nname,of a pet\n", ["name", "meaning"], [["name", "of a pet"]]),
+        ("col1,col2\nval1,val2\n", ["col1", "col2"], [["val1", "val2"]]),
+        ("k,n\na,1\n\nb,tbd\n\nc,2\n", ["k", "n"], [["a", "1"], ["b", "tbd"], ["c", "2"]]),
+        ("k,n\na,1\n\nb,2000\nc,2\n", ["k", "n"], [["a", 1], ["b", 2000], ["c", 2]]),
+        ("k,n\nGood,4\nPoor,2\nAverage,3\n", ["k", "n"], [["Good", 4], ["Poor", 2], ["Average", 3]]),
         ("firm,n\nShell,5\nTotal,7\n", ["firm", "n"], [["Shell", 5], ["Total", 7]]),
     ],
 )
@@ -192,9 +203,11 @@ def test_odd_shapes_lose_no_row(shelf, content, columns, rows):
 @pytest.mark.parametrize(
     ("content", "warning"),
     [
-        ("k,n\na,1\nSubtotal,1\nb,2\n", "Line 3: it looks like a total"),
+        ("k,n\na,1\nSubtotal,9\nb,2\n", "Line 3: it looks like a total"),
         ("k,n\na,1\nb,2\nc,4\n,7\n", "Line 5: it looks like a total"),
-        ("k,n\nN,1\nN,2\nN Total,3\nS,4\nS Total,4\n", "Lines 4, 6: it looks like a total"),
+        ("k,n\na,1\nb,2\n\nMaximum,2\nCount,2\n", "Lines 5, 6: it looks like a total"),
+        ("year,k,n\n2024,a,1\n2024,b,2\n2024,Total,3\n2025,a,4\n", "Line 4: it looks like a total"),
+        ("k,n,m\na,1,2\nj,x,y\nb,3,4\n", "Line 3: it looks like the header of another table"),
         ("k,what,n\na,x,1\nb,y,2\nTotal,two items,3\n", "Line 4: it looks like a total"),
         ("k,n\na,1.25\nb,2.50\nc,4.00\nYhteensä,7.75\n", "Line 5: it looks like a total"),
         ('k,n\n"a,1\nb",2\nc,3\n', "Line 2: a quoted field seems to hold whole rows"),
@@ -202,6 +215,70 @@ def test_odd_shapes_lose_no_row(shelf, content, columns, rows):
 )
 def test_a_doubtful_row_is_kept_with_a_warning(shelf, content, warning):
     assert warning in shelf.read(content)["warnings"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "N,1|N,2|N Total,3|S,4|S Total,4|Grand Total,7",
+        "a,1|Subtotal,1|b,2|Subtotal,2|Total,3||c,4|Subtotal,4|Total,4|Grand total:,7",
+        "a,1|b,2|Total,3|k,n|c,4|Total,4",
+        "a,1|b,2|c,4|Total,7|Average,2.3||Checked by the office",
+        "a,1|b,2|c,4|Mean,2.33",
+    ],
+)
+def test_totals_that_add_up_are_no_rows(shelf, rows):
+    result = shelf.read("k,n\n" + rows.replace("|", "\n"))
+    assert [n for _, n in result["rows"]] == [1, 2, 4]
+    assert "left out as a total" in result["notes"][0] and "warnings" not in result
+
+
+def test_a_first_row_of_words_is_never_taken_for_the_header_in_silence(shelf):
+    for content in "Al,Rome\nBo,Oslo\n", "Al,NA\nBo,3\n", "Al,email\nBo,post\n":
+        assert "header=false" in shelf.read(content)["notes"][0]
+    assert "notes" not in shelf.read("First Name,Country\nBo,Oslo\n")
+    assert "Line 4: set apart" in shelf.read("id,name\na,Al\n\nfruit,colour\nfig,green\n")["notes"][0]
+
+
+FIRST = "k,n\na,1\nb,2\nc,4\n"
+
+
+@pytest.mark.parametrize(
+    ("below", "columns", "rows"),
+    [
+        ("\nitem,cost\nrent,9\n", ["item", "cost"], [["rent", 9]]),
+        ("Total,7\n,\nCosts,\n,\nitem,cost\nrent,9\nTotal,9\n", ["item", "cost"], [["rent", 9]]),
+        ("\nw,x,y,z\n" + "1,2,3,4\n" * 9, ["w", "x", "y", "z"], [[1, 2, 3, 4]] * 9),
+        ("x,y,z\n1,2,3\n", ["x", "y", "z"], [[1, 2, 3]]),
+        ("\nland,2023,2024\nDE,5,6\n", ["land", "2023", "2024"], [["DE", 5, 6]]),
+        ("\nletter,meaning\na,apples\n", ["letter", "meaning"], [["a", "apples"]]),
+        ("Costs\nitem,cost\nrent,9\n", ["item", "cost"], [["rent", 9]]),
+        ("n,k\n8,d\n", ["n", "k"], [[8, "d"]]),
+    ],
+)
+def test_a_table_below_another_is_one_of_its_own(shelf, below, columns, rows):
+    first = shelf.read(FIRST + below)
+    assert first["rows"] == [["a", 1], ["b", 2], ["c", 4]] and "below it is t_2" in first["notes"][0]
+    assert ("warnings" in first) == (columns == ["n", "k"])
+    second = shelf.server.call("run_sql", sql="FROM t_2")
+    assert (second["columns"], second["rows"]) == (columns, rows)
+
+
+def test_stacked_tables_in_a_sheet_under_rules_and_without_end(shelf, tmp_path, serve, configure):
+    rows = [["k", "n"], ["a", 1], [], ["Costs"], ["item", "cost"], ["rent", 9], [], ["x", "y"], [1, 2]]
+    server = serve(write_workbook(tmp_path / "book.xlsx", {"Plan": rows}))
+    assert server.rows("FROM book, plan_2, plan_3") == [["a", 1, "rent", 9, 1, 2]]
+    server = serve(*configure(book={"url": "book.xlsx", "hidden_columns": ["plan.n"]}))
+    assert [table["name"] for table in server.call("list_tables")["tables"]] == ["Plan"]
+    assert "more than 50 tables" in shelf.error("".join(f"k,n{i}\na,1\nb,2\n\n" for i in range(60)))
+    assert len(serve(f"{shelf.folder}/t.csv?footer=0").rows("FROM t")) == 179
+
+
+def test_titles_over_the_same_header_become_a_column(shelf):
+    result = shelf.read("North\nk,n\na,1\nb,2\nTotal,3\n\nSouth\nk,n\nc,4\n")
+    assert result["columns"] == ["k", "n", "section"]
+    assert result["rows"] == [["a", 1, "North"], ["b", 2, "North"], ["c", 4, "South"]]
+    assert shelf.read("Sales\nk,n\na,1\nSales\nk,n\nb,2\n")["rows"] == [["a", 1], ["b", 2]]
 
 
 @pytest.mark.parametrize(

@@ -52,12 +52,21 @@ def test_money_reads_back_as_written_and_adds_up(target):
     assert ('round(sum("amount"), 2)' in done.stdout) == (target.path.suffix == ".sqlite")
     assert [Decimal(amount) for (amount,) in target.sql("SELECT amount FROM sales")] == amounts
     assert Decimal(target.sql("SELECT round(sum(amount), 2) FROM sales")[0][0]) == sum(amounts)
+    assert ("as floats" in target.load("amount\n0.10\n").stdout) == (target.path.suffix == ".sqlite")
 
 
 def test_a_column_of_text_by_any_name_gets_what_was_written(target):
     target.sql("CREATE TABLE sales (code NVARCHAR(40), n INTEGER)")
     target.load("code,n\n1.5,1\n2.25,2\n")
     assert target.sql("SELECT code FROM sales") == [("1.5",), ("2.25",)]
+    write_workbook(target.path.parent / "book.xlsx", {"Sales": [["code"], [3.5], [4.25]]})
+    target.load(None, name="book.xlsx")
+    assert target.sql("SELECT code FROM sales")[2:] == [("3.5",), ("4.25",)]
+
+
+def test_of_stacked_tables_one_must_be_named(target):
+    assert "sales, sales_2. Name one" in target.load("k,n\na,1\nb,2\n\nitem,cost\nrent,9\n").stderr
+    assert target.load(None, "--sheet", "sales_2").stdout.startswith("Created sales_2: 1 row.")
 
 
 def test_keys_leave_out_what_is_there_or_repeated(target):

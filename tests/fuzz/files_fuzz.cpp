@@ -44,7 +44,7 @@ std::vector<FileTable> survey(char choice, std::string_view text) {
   Opener open = [=](const std::stop_token&) { return bytesOf(text, block); };
   try {
     if ((choice & 3) == 0)
-      return {surveyDelimited({}, open, {})};
+      return surveyDelimited({}, open, {});
     return (choice & 3) == 1 ? asWorkbook(text, block) : surveyDocuments({}, open, (choice & 1) == 0, {});
   } catch (const Error&) {
     return {};

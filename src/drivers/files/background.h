@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
@@ -17,11 +18,15 @@ namespace dbmcp::files {
 template <typename T>
 class Background {
 public:
-  /// The first call starts `work`. Failures are kept and thrown to every caller, as a result would be
-  /// returned.
-  const T& get(std::function<T(const std::stop_token&)> work, const std::stop_token& stop) {
+  /// The first call starts `work`, or does it itself if it is too `brief` to be worth a thread. Failures are
+  /// kept and thrown to every caller, as a result would be returned.
+  const T& get(std::function<T(const std::stop_token&)> work, const std::stop_token& stop,
+               bool brief = false) {
+    bool first = !started_.test_and_set();
+    if (first && brief)
+      run(work, {});
     std::unique_lock lock(mutex_);
-    if (!std::exchange(started_, true))
+    if (first && !brief)
       thread_ = std::jthread(
           [this, work = std::move(work)](const std::stop_token& closing) { run(work, closing); });
     if (!ended_.wait(lock, stop, [&] { return result_ || failure_; }))
@@ -48,7 +53,7 @@ private:
 
   std::mutex mutex_;
   std::condition_variable_any ended_;
-  bool started_ = false;
+  std::atomic_flag started_;
   std::optional<T> result_;
   std::exception_ptr failure_;
   std::jthread thread_;

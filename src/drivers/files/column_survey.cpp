@@ -183,17 +183,19 @@ bool ColumnSurvey::addMoment(Cell cell, std::size_t line) {
   return true;
 }
 
-ColumnSurvey::Sum ColumnSurvey::compareToSum(Cell cell) const {
+ColumnSurvey::Match ColumnSurvey::compare(Cell cell, const Tally& since, std::size_t divisor) const {
   constexpr int tellingDigits = 3;
   std::optional<Numeral> numeral = readNumeral(trimmed(cell.text));
-  for (std::size_t i = 0; i < marks.size() && numeral && values_ > 0; ++i) {
+  std::size_t terms = values_ - since.count;
+  for (std::size_t i = 0; i < marks.size() && numeral && terms > 0; ++i) {
     std::optional<Digits> digits = digitsOf(*numeral, cell.kind == Cell::Kind::Number ? '.' : marks[i]);
+    double expected = (numbers_[i].sum - since.sums[i]) / static_cast<double>(divisor);
     if (digits && numbers_[i].possible &&
-        std::abs(digits->roughly - numbers_[i].sum) <=
+        std::abs(digits->roughly - expected) <=
             (0.51 * std::pow(10.0, -digits->scale)) + (1e-9 * std::abs(digits->roughly)))
-      return values_ > 1 && digits->significant >= tellingDigits ? Sum::Telling : Sum::Equal;
+      return terms > 1 && digits->significant >= tellingDigits ? Match::Telling : Match::Equal;
   }
-  return Sum::Differs;
+  return Match::Differs;
 }
 
 void ColumnSurvey::show(Habits& habits) const {

@@ -43,9 +43,18 @@ public:
 
   bool empty() const { return values_ == 0 && markers_.empty(); }
   bool typed() const { return values_ > 0 && (boolean_ || isNumber() || isMoment()); }
-  /// How a cell compares with the sum of the values so far. Small sums are often met by chance.
-  enum class Sum { Differs, Equal, Telling };
-  Sum compareToSum(Cell cell) const;
+
+  /// Of the values so far: their sum under each decimal mark, and their number.
+  struct Tally {
+    std::array<double, 2> sums{};
+    std::size_t count = 0;
+  };
+  /// Small numbers are often met by chance.
+  enum class Match { Differs, Equal, Telling };
+
+  Tally tally() const { return {{numbers_[0].sum, numbers_[1].sum}, values_}; }
+  Match compareToSum(Cell cell, const Tally& since) const { return compare(cell, since, 1); }
+  Match compareToMean(Cell cell) const { return compare(cell, {}, values_); }
 
   void show(Habits& habits) const;
   /// Sets the type and comment of a column that has its name. Throws if the values can be read in two ways.
@@ -73,6 +82,7 @@ private:
 
   bool isNumber() const { return numbers_[0].possible || numbers_[1].possible; }
   bool isMoment() const { return orders_[0] || orders_[1] || orders_[2]; }
+  Match compare(Cell cell, const Tally& since, std::size_t divisor) const;
   bool addNumber(Cell cell, std::size_t line);
   bool addMoment(Cell cell, std::size_t line);
   char decimalMark(const Column& column, const Input& input, const Habits& habits) const;
@@ -87,9 +97,7 @@ private:
   std::size_t typedInSample_ = 0;
   bool plain_ = true;
   bool guarded_ = false; ///< A value is written ="007".
-
   bool declaredText_ = true;
-
   bool boolean_ = true;
 
   std::array<Numbers, 2> numbers_; ///< With a point, and with a comma.

@@ -73,7 +73,7 @@ private:
       ending_ = ending;
     record.standard &= (ending.empty() || ending == ending_) && at - start_ < longestLineOfDuckdb;
     start_ = at + ending.size();
-    line_ += 1 + record.lineBreaks;
+    line_ = record.nextLine();
     return true;
   }
 
@@ -215,7 +215,7 @@ std::string scanOf(const Input& input, const FileTable& table) {
 
 } // namespace
 
-FileTable surveyDelimited(Input input, const Opener& open, const std::stop_token& stop) {
+std::vector<FileTable> surveyDelimited(Input input, const Opener& open, const std::stop_token& stop) {
   if (!input.options.delimiter)
     chooseDelimiter(input, open, stop);
   char delimiter = input.options.delimiter.value_or(noDelimiter);
@@ -227,12 +227,15 @@ FileTable surveyDelimited(Input input, const Opener& open, const std::stop_token
         return;
     *encoding = splitter.encoding();
   };
-  auto [table, clean] = surveyGrid(input, records, stop);
+  auto [tables, clean] = surveyGrid(input, records, stop);
+  if (tables.empty())
+    throw input.fault(0, "it is empty");
   if (*encoding == "windows-1252" && input.options.encoding.empty())
-    table.notes.emplace_back("It is not UTF-8, and was read as Windows-1252 (option: encoding).");
+    for (FileTable& table : tables)
+      table.notes.emplace_back("It is not UTF-8, and was read as Windows-1252 (option: encoding).");
   if (clean && delimiter != noDelimiter && (encoding->empty() || *encoding == "UTF-8"))
-    table.scan = scanOf(input, table);
-  return table;
+    tables.front().scan = scanOf(input, tables.front());
+  return tables;
 }
 
 } // namespace dbmcp::files

@@ -14,6 +14,7 @@ namespace dbmcp::files {
 void makeNamesUnique(std::vector<Column>& columns) {
   std::set<std::string> written;
   std::set<std::string> given;
+  std::map<std::string, int> copies;
   for (const Column& column : columns)
     written.insert(lower(column.name));
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -22,13 +23,15 @@ void makeNamesUnique(std::vector<Column>& columns) {
       continue;
     std::string base = name.empty() ? fmt::format("column{}", i + 1) : name;
     name = base;
-    for (int copy = 2; !written.insert(lower(name)).second; ++copy)
-      name = fmt::format("{}_{}", base, copy);
+    for (int& copy = copies.try_emplace(base, 1).first->second; !written.insert(lower(name)).second;)
+      name = fmt::format("{}_{}", base, ++copy);
   }
 }
 
 std::vector<FileTable> surveyFile(const Input& input, const std::stop_token& stop) {
   std::string signature = signatureOf(input);
+  if (signature.empty())
+    throw input.fault(0, "it is empty");
   FileFormat format = formatOf(input.path).value_or(FileFormat::Delimited);
   if (signature == "PAR1" || format == FileFormat::Parquet)
     return {
@@ -46,10 +49,10 @@ std::vector<FileTable> surveyFile(const Input& input, const std::stop_token& sto
   Opener open = [input](const std::stop_token& s) { return openFile(input, s); };
   if (format != FileFormat::Delimited)
     return surveyDocuments(input, open, format == FileFormat::Json, stop);
-  FileTable table = surveyDelimited(input, open, stop);
+  std::vector<FileTable> tables = surveyDelimited(input, open, stop);
   if (isGzip(signature))
-    table.scan.clear();
-  return {std::move(table)};
+    tables.front().scan.clear();
+  return tables;
 }
 
 } // namespace dbmcp::files

@@ -15,6 +15,7 @@ using PutValue = std::function<void(std::optional<std::string_view>)>;
 struct FileTable {
   std::string part;        ///< The sheet, or the member of a JSON object, that it is.
   bool incidental = false; ///< It is never the table that has the name of the file.
+  bool stacked = false;    ///< It stands below the table before it, in the same `part`.
   std::vector<Column> columns;
   std::int64_t rows = 0;
   std::vector<std::string> notes;    ///< What was left out or filled in.

@@ -9,8 +9,6 @@
 namespace dbmcp::files {
 namespace {
 
-using Wanted = std::function<bool(const Listed&)>;
-
 /// The names in a statement. Any of them may be a table's.
 class Mentions {
 public:
@@ -54,9 +52,8 @@ public:
   std::shared_ptr<Shelf> shelfFor(const Wanted& wanted) {
     std::shared_ptr<Shelf> previous; // Ending it may take a while, so that is done without the lock.
     std::scoped_lock lock(mutex_);
-    std::vector<Listed> files = listFiles(context_.source.path);
-    if (!shelf_ || !shelf_->holds(files, wanted))
-      previous = std::exchange(shelf_, std::make_shared<Shelf>(context_, files, shelf_.get()));
+    if (!shelf_ || !shelf_->holds(findFiles(context_.source.path), wanted))
+      previous = std::exchange(shelf_, std::make_shared<Shelf>(context_, shelf_.get()));
     return shelf_;
   }
 
@@ -73,7 +70,7 @@ public:
   void read(const ApprovedQuery& query, RowSink& rows, const std::stop_token& stop) override {
     Mentions mentions(query.statement());
     Wanted wanted = [&](const Listed& file) {
-      return file.path == context_.source.path || mentions.mayName(file);
+      return file.path.native() == context_.source.path.native() || mentions.mayName(file);
     };
     std::shared_ptr<Shelf> shelf = driver_.shelfFor(wanted);
     std::vector<const ShelvedTable*> tables = shelf->survey(wanted, stop);
@@ -100,10 +97,9 @@ public:
   }
 
   Catalog loadCatalog(const std::stop_token& stop) override {
-    Wanted all = [](const Listed&) { return true; };
-    std::shared_ptr<Shelf> shelf = driver_.shelfFor(all);
+    std::shared_ptr<Shelf> shelf = driver_.shelfFor(everyFile);
     std::vector<Table> tables;
-    for (const ShelvedTable* shelved : shelf->survey(all, stop))
+    for (const ShelvedTable* shelved : shelf->survey(everyFile, stop))
       tables.push_back(shelved->table);
     return {std::move(tables), {{"memory", "main"}}};
   }

@@ -1,5 +1,5 @@
-// Makes a table of rows and cells, from a delimited file or a sheet. Every row that is left out, or filled
-// in, is named in the table's notes.
+// Makes tables of rows and cells, from a delimited file or a sheet. Every row that is left out, or filled
+// in, is named in its table's notes.
 #pragma once
 
 #include "drivers/files/file_table.h"
@@ -8,11 +8,11 @@
 namespace dbmcp::files {
 
 struct SurveyedGrid {
-  FileTable table;
-  bool clean; ///< It is a header and even rows, with values that need no conversion.
+  std::vector<FileTable> tables; ///< From the top down. None if every row is blank.
+  bool clean = false;            ///< It is a header and even rows, with values that need no conversion.
 };
 
-/// The table's `feed` keeps `records`. A grid of blank rows gives a table that has only a `failure`.
+/// Each table's `feed` keeps `records`.
 SurveyedGrid surveyGrid(const Input& input, const Records& records, const std::stop_token& stop);
 
 } // namespace dbmcp::files

@@ -2,9 +2,12 @@
 
 #include "base/text.h"
 #include "drivers/files/column_survey.h"
+#include "drivers/files/headings.h"
 #include "drivers/files/numerals.h"
+#include "sql/words.h"
 
 #include <algorithm>
+#include <map>
 
 namespace dbmcp::files {
 namespace {
@@ -15,17 +18,6 @@ struct Row {
   std::size_t typed = 0;
   bool afterBlank = false;
 };
-
-bool isYear(Cell cell) {
-  int year = parseNumber<int>(trim(cell.text)).value_or(0);
-  return year >= 1900 && year <= 2100;
-}
-
-/// A number, a date, or a code such as 02134.
-bool isValue(Cell cell) {
-  std::string_view text = trim(cell.text);
-  return isTyped(cell) || (!text.empty() && std::ranges::all_of(text, isDigit));
-}
 
 /// Whether all after its first cell counts up by one, as the months of a budget do.
 bool countsUp(const Row& row) {
@@ -40,13 +32,41 @@ bool countsUp(const Row& row) {
   return record.size() > 2 && !isValue(record[0]);
 }
 
-/// Whether it is like the rows below it: it has values, and no word where they have values.
+enum class Role { Header, Data, Unclear };
+
+/// Of a first row whose numbers and dates, if it has any, show nothing.
+Role roleOfWords(std::span<const Row> rows) {
+  const Row& first = rows.front();
+  auto textAt = [](const Row& row, std::size_t i) { return trim(row.record[i].text); };
+  // One is not enough, since a person may be reached by `email`.
+  auto usual =
+      std::ranges::count_if(first.filled, [&](std::size_t i) { return isUsualName(textAt(first, i)); });
+  if (usual > 1 || usual == std::ssize(first.filled))
+    return Role::Header;
+  // Exports that were joined have their header several times.
+  auto isSame = [&](const Row& row) {
+    return std::ranges::all_of(first.filled,
+                               [&](std::size_t i) { return textAt(row, i) == textAt(first, i); });
+  };
+  if (usual > 0 || (first.filled.size() > 1 && std::ranges::any_of(rows.subspan(1), isSame)))
+    return Role::Unclear;
+  auto belongs = [&](std::size_t i) {
+    std::vector<std::string_view> below;
+    for (const Row& row : rows.subspan(1))
+      if (!textAt(row, i).empty())
+        below.push_back(textAt(row, i));
+    return isOneOf(textAt(first, i), below);
+  };
+  return std::ranges::any_of(first.filled, belongs) ? Role::Data : Role::Unclear;
+}
+
+/// The first row is data if it is like those below it: it has values, and no word where they have values.
 /// Years, and several dates side by side, are what the columns of a cross-table are called.
-bool isData(std::span<const Row> rows, const Options& options) {
+Role roleOfFirst(std::span<const Row> rows, const Options& options) {
   const Row& first = rows.front();
   std::span<const Row> below = rows.subspan(1);
   if (countsUp(first) && std::ranges::none_of(below, countsUp))
-    return false;
+    return Role::Header;
   bool typed = false;
   for (std::size_t i : first.filled) {
     Cell cell = first.record[i];
@@ -54,17 +74,15 @@ bool isData(std::span<const Row> rows, const Options& options) {
     if (std::ranges::none_of(below, [&](const Row& row) { return isValue(row.record[i]); }) ||
         isMarker(trim(cell.text), options))
       continue;
-    if (!isValue(cell))
-      return false;
     bool sameKind = std::ranges::any_of(below, [&](const Row& row) {
       return readMoment(trim(row.record[i].text)).has_value() == readMoment(trim(cell.text)).has_value();
     });
-    if (!sameKind)
-      return false;
+    if (!isValue(cell) || !sameKind)
+      return Role::Header;
     typed |=
         !isYear(cell) || std::ranges::all_of(below, [&](const Row& row) { return isYear(row.record[i]); });
   }
-  return typed;
+  return typed ? Role::Data : roleOfWords(rows);
 }
 
 /// Whether the first row has a word at this position, and the second a number or a date.
@@ -73,13 +91,30 @@ bool namesValue(std::span<const Row> rows, std::size_t i) {
   return !word.empty() && !isMarker(word, {}) && isTyped(rows[1].record[i]);
 }
 
+/// Whether the first row is words over rows of numbers, and not the first of the labels and values that a
+/// report has above its table.
+bool headsNumbers(std::span<const Row> rows) {
+  constexpr std::size_t fewest = 2;
+  constexpr sql::Words ofReports = "report title subject export exported author source *:";
+  const Row& first = rows.front();
+  if (first.filled.size() < 2 || first.typed > 0 || rows.size() <= fewest ||
+      ofReports.contains(labelOf(first.record)))
+    return false;
+  return std::ranges::all_of(rows.subspan(1, fewest), [&](const Row& row) {
+    return !row.afterBlank && row.filled == first.filled &&
+           std::ranges::any_of(row.filled, [&](std::size_t i) {
+             return isTyped(row.record[i]) && !isYear(row.record[i]) && !readMoment(trim(row.record[i].text));
+           });
+  });
+}
+
 /// Whether the first row is a title, in a table whose rows fill up to `width` cells.
 bool isTitle(std::span<const Row> rows, std::size_t width, bool belowTitle) {
   constexpr std::size_t reach = 12;
   const Row& row = rows.front();
   std::size_t filled = row.filled.size();
   std::string_view first = row.record[0].text;
-  if (rows.size() == 1)
+  if (rows.size() == 1 || headsNumbers(rows))
     return false;
   if (first.starts_with('#') && row.record.size() != rows.back().record.size())
     return true;
@@ -110,16 +145,27 @@ bool isTitle(std::span<const Row> rows, std::size_t width, bool belowTitle) {
   return false;
 }
 
-/// Whether the first row holds only units, such as `$` or `(kg)`, for numbers in the second.
+bool isUnit(std::string_view text) {
+  constexpr sql::Words measures =
+      "kg g mg t lb lbs oz km m cm mm m2 m3 ft l ml h min s ms kw kwh mwh hz pa bar "
+      "pcs units days years °c °f";
+  return (text.starts_with('(') && text.ends_with(')')) || (text.starts_with('[') && text.ends_with(']')) ||
+         measures.contains(text) || !readNumeral(fmt::format("1{}", text)).value_or(Numeral()).unit.empty();
+}
+
+/// Whether the first row holds only units, such as `$` or `(kg)`, for numbers in the second. A dash is for a
+/// column that has none.
 bool isUnits(std::span<const Row> rows) {
-  return rows.size() > 1 && rows[0].typed == 0 && std::ranges::all_of(rows[0].filled, [&](std::size_t i) {
-           std::string_view text = trim(rows[0].record[i].text);
-           bool bracketed = (text.starts_with('(') && text.ends_with(')')) ||
-                            (text.starts_with('[') && text.ends_with(']'));
-           std::string amount = fmt::format("1{}", text);
-           return (bracketed || !readNumeral(amount).value_or(Numeral()).unit.empty()) &&
-                  isTyped(rows[1].record[i]);
-         });
+  if (rows.size() < 2 || rows[0].typed > 0)
+    return false;
+  bool any = false;
+  for (std::size_t i : rows[0].filled)
+    if (std::string_view text = trim(rows[0].record[i].text); text != "-") {
+      if (!isUnit(text) || !isTyped(rows[1].record[i]))
+        return false;
+      any = true;
+    }
+  return any;
 }
 
 /// Whether the first row names groups of columns, as merged cells do, and the second the numbers in them.
@@ -129,8 +175,8 @@ bool hasSecondTier(std::span<const Row> rows) {
       (rows[0].filled.back() < 2 && !trim(rows[1].record[0].text).empty()))
     return false;
   return std::ranges::any_of(rows[1].filled, [&](std::size_t i) {
-    return i > 0 && std::ranges::contains(rows[0].filled, i - 1) &&
-           !std::ranges::contains(rows[0].filled, i) && namesValue(rows.subspan(1), i - 1) &&
+    return i > 0 && std::ranges::binary_search(rows[0].filled, i - 1) &&
+           !std::ranges::binary_search(rows[0].filled, i) && namesValue(rows.subspan(1), i - 1) &&
            namesValue(rows.subspan(1), i);
   });
 }
@@ -153,62 +199,61 @@ std::vector<std::string> namesIn(std::span<const Row> rows) {
   return names;
 }
 
-} // namespace
-
-std::vector<std::size_t> filledCells(const Record& record) {
-  std::vector<std::size_t> filled;
-  for (std::size_t i = 0; i < record.size(); ++i)
-    if (!trim(record[i].text).empty())
-      filled.push_back(i);
-  return filled;
+void addTitle(Header& header, const Record& record) {
+  ++header.titleRows;
+  header.title = labelOf(record);
 }
 
-bool isBlank(const Record& record) {
-  constexpr std::string_view endOfFileMark = "\x1a"; // As `copy` on Windows leaves it.
-  for (std::size_t i = 0; i < record.size(); ++i)
-    if (!std::ranges::all_of(record[i].text, isSpace) && record[i].text != endOfFileMark)
-      return false;
-  return true;
-}
-
-std::optional<Header> findHeader(const Input& input, const Records& records, const std::stop_token& stop) {
+/// Those that are not blank. What is skipped is a title.
+std::vector<Row> firstRows(const Records& records, std::size_t skip, Header& header,
+                           const std::stop_token& stop) {
   constexpr std::size_t sample = 60;
-  const Options& options = input.options;
-  std::vector<Row> head;
-  Header header;
-  std::size_t expected = 0;
+  std::vector<Row> rows;
   records(
-      [&](Record& record) {
+      [&](const Record& record) {
         if (isBlank(record) || (record.line == 1 && equalsIgnoringCase(record[0].text.substr(0, 4), "sep=")))
           return true;
-        if (record.line <= options.skip.value_or(0)) {
-          ++header.titleRows;
+        if (record.line <= skip) {
+          addTitle(header, record);
           return true;
         }
-        Row& row = head.emplace_back(record, filledCells(record), 0, record.line > expected);
+        bool afterBlank = rows.empty() || record.line > rows.back().record.nextLine();
+        Row& row = rows.emplace_back(record, filledCells(record), 0, afterBlank);
         row.typed = static_cast<std::size_t>(
             std::ranges::count_if(row.filled, [&](std::size_t i) { return isTyped(record[i]); }));
-        expected = record.line + record.lineBreaks + 1;
-        return head.size() < sample;
+        return rows.size() < sample;
       },
       stop);
+  return rows;
+}
+
+/// Not the greatest, so that one row with a field too many does not make a title of the header.
+std::size_t commonestWidth(std::span<const Row> rows) {
+  std::map<std::size_t, std::size_t, std::greater<>> cells;
+  for (const Row& row : rows)
+    cells[row.filled.size()] += row.filled.size();
+  return std::ranges::max_element(cells, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
+} // namespace
+
+std::optional<Header> findHeader(const Input& input, const Records& records, const std::stop_token& stop) {
+  const Options& options = input.options;
+  Header header;
+  const std::vector<Row> head = firstRows(records, options.skip.value_or(0), header, stop);
   if (head.empty())
     return std::nullopt;
 
-  // The commonest width, so that one row with a field too many does not make a title of the header.
-  std::map<std::size_t, std::size_t, std::greater<>> widths;
-  for (const Row& row : head)
-    widths[row.filled.size()] += row.filled.size();
-  std::size_t width =
-      std::ranges::max_element(widths, {}, [](const auto& entry) { return entry.second; })->first;
-
   std::span<const Row> rows = head;
-  for (; !options.skip && options.headerRows != 0 && !hasSecondTier(rows) &&
-         isTitle(rows, width, header.titleRows > 0);
+  for (std::size_t width = commonestWidth(head);
+       !options.skip && options.headerRows != 0 && !hasSecondTier(rows) &&
+       isTitle(rows, width, header.titleRows > 0);
        rows = rows.subspan(1))
-    ++header.titleRows;
+    addTitle(header, rows.front().record);
   header.line = header.dataLine = rows.front().record.line;
-  std::size_t found = isData(rows, options) ? 0 : 1;
+  Role role = roleOfFirst(rows, options);
+  header.presumed = role == Role::Unclear;
+  std::size_t found = role == Role::Data ? 0 : 1;
   std::size_t headerRows = header.rows =
       std::min(options.headerRows.value_or(hasSecondTier(rows) ? 2 : found), rows.size());
   if (headerRows == 0 && header.titleRows > 0 && !options.skip)

@@ -6,17 +6,15 @@
 
 namespace dbmcp::files {
 
-/// The positions of the cells that are not blank.
-std::vector<std::size_t> filledCells(const Record& record);
-bool isBlank(const Record& record);
-
 struct Header {
   std::size_t titleRows = 0; ///< Not counting blank ones.
+  std::string title;         ///< The last of them.
   std::size_t line = 0;      ///< Its first, or that of the first row if there is no header.
   std::size_t dataLine = 0;  ///< The rows start here or below.
   std::size_t unitsLine = 0;
   std::size_t rows = 0;
-  Record written; ///< Its first row; empty if there is no header.
+  bool presumed = false; ///< Nothing but its place shows that it is not data.
+  Record written;        ///< Its first row; empty if there is no header.
   std::vector<std::string> names;
 };
 

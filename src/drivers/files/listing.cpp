@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 namespace dbmcp::files {
 namespace {
@@ -40,7 +39,12 @@ public:
       throw Error(Failure::Unavailable, "Cannot open {}: {}.", folder.string(), error.message());
   }
 
-  const std::set<fs::path>& found() const { return found_; }
+  /// `**` may have led to a file in several ways.
+  std::vector<std::string> found() && {
+    std::ranges::sort(found_);
+    found_.erase(std::ranges::unique(found_).begin(), found_.end());
+    return std::move(found_);
+  }
 
 private:
   /// `~$` starts the lock file of a workbook that is open.
@@ -62,12 +66,12 @@ private:
     bool isData = formatOf(entry.path()) || (location_ != root_ && location_.has_extension() &&
                                              !hasWildcards(location_.extension().native()));
     if (isData && entry.is_regular_file(error) && (!link || liesWithin(entry.path(), root_)))
-      found_.insert(entry.path());
+      found_.push_back(entry.path());
   }
 
   const fs::path& location_;
   const fs::path& root_;
-  std::set<fs::path> found_;
+  std::vector<std::string> found_;
   std::size_t entries_ = 0;
 };
 
@@ -88,22 +92,27 @@ void giveNames(std::vector<Listed>& files, const fs::path& root) {
 
 } // namespace
 
-std::vector<Listed> listFiles(const fs::path& location) {
+std::vector<std::string> findFiles(const fs::path& location) {
   fs::path root = fixedPartOf(location);
-  std::set<fs::path> paths{location};
-  if (std::error_code error; root != location || !fs::is_regular_file(location, error)) {
-    std::vector<std::string> patterns;
-    for (const fs::path& part : root == location ? "*" : location.lexically_relative(root))
-      patterns.push_back(part);
-    Walk walk(location, root);
-    walk.visit(root, patterns);
-    paths = walk.found();
-  }
+  if (std::error_code error; root == location && fs::is_regular_file(location, error))
+    return {location};
+  std::vector<std::string> patterns;
+  for (const fs::path& part : root == location ? "*" : location.lexically_relative(root))
+    patterns.push_back(part);
+  Walk walk(location, root);
+  walk.visit(root, patterns);
+  return std::move(walk).found();
+}
+
+FileStamp readableStampOf(const fs::path& path) {
+  return ::access(path.c_str(), R_OK) == 0 ? stampOf(path).value_or(FileStamp{}) : FileStamp{};
+}
+
+std::vector<Listed> listFiles(const fs::path& location) {
   std::vector<Listed> files;
-  for (const fs::path& path : paths)
-    if (std::optional<FileStamp> stamp = stampOf(path))
-      files.push_back({.path = path, .stamp = ::access(path.c_str(), R_OK) == 0 ? *stamp : FileStamp{}});
-  giveNames(files, root);
+  for (const fs::path path : findFiles(location))
+    files.push_back({.path = path, .stamp = readableStampOf(path)});
+  giveNames(files, fixedPartOf(location));
   return files;
 }
 

@@ -10,11 +10,17 @@ namespace dbmcp::files {
 struct Listed {
   fs::path path;
   std::string name; ///< Of its table. No two are the same, in any letter case.
-  FileStamp stamp;  ///< Zero while we may not read it, so that a change of permissions is one too.
+  FileStamp stamp;
 };
 
 /// `location` is a file, a folder or a glob. Hidden files, and links that lead out of the folder, are left
 /// out. Throws Unavailable if it is not there.
+std::vector<std::string> findFiles(const fs::path& location);
+
+/// Zero while we may not read it, so that a change of permissions is a change too.
+FileStamp readableStampOf(const fs::path& path);
+
+/// The same files, with their names and stamps.
 std::vector<Listed> listFiles(const fs::path& location);
 
 } // namespace dbmcp::files

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "drivers/files/column_survey.h"
-#include "drivers/files/header.h"
 #include "drivers/files/numerals.h"
 
 namespace dbmcp::files {

@@ -28,6 +28,7 @@ public:
   bool standard = true;       ///< Any reader of RFC 4180 would split it in the same way.
 
   std::size_t size() const { return fields_.size(); }
+  std::size_t nextLine() const { return line + lineBreaks + 1; }
 
   /// Empty past the last.
   Cell operator[](std::size_t index) const {
@@ -61,6 +62,13 @@ private:
   std::string bytes_;
   std::vector<Field> fields_;
 };
+
+/// The positions of the cells that are not blank.
+std::vector<std::size_t> filledCells(const Record& record);
+bool isBlank(const Record& record);
+bool hasOneCell(const Record& record);
+/// The first cell that is not blank, trimmed.
+std::string_view labelOf(const Record& record);
 
 inline constexpr std::size_t maxColumns = 16'384;
 inline constexpr std::size_t maxRecordBytes = 64U << 20U;

@@ -6,13 +6,13 @@
 
 #include <fmt/chrono.h>
 
-#include <set>
-
 namespace dbmcp::files {
 namespace {
 
 /// From this size, a copy in memory costs more than it saves.
 constexpr std::int64_t largeFile = 64 << 20;
+/// Up to this size a survey is soon over, however much is packed into the file.
+constexpr std::int64_t smallFile = 16 << 10;
 
 /// A file of no known extension is a source by itself, and may be Parquet.
 bool mayBeScanned(const Listed& file) {
@@ -59,13 +59,14 @@ std::vector<std::string> namesFor(const FileTable& table, const Listed& file, bo
   return names;
 }
 
-Table tableOf(const FileTable& content, const std::string& name, const Listed& file) {
-  Table table{.path = {"memory", "main", name}, .kind = "table", .columns = content.columns};
+void describe(Table& table, const FileTable& content, const Listed& file) {
   if (!content.failure.empty()) {
     table.kind = "unreadable file";
     table.comment = content.failure;
-    return table;
+    return;
   }
+  table.kind = "table";
+  table.columns = content.columns;
   table.estimatedRows = content.rows;
   table.details.emplace_back("file", file.path.filename());
   table.details.emplace_back(
@@ -74,7 +75,6 @@ Table tableOf(const FileTable& content, const std::string& name, const Listed& f
   if (!content.notes.empty())
     table.details.emplace_back("reading", join(content.notes, " "));
   table.comment = join(content.warnings, " ");
-  return table;
 }
 
 } // namespace
@@ -82,6 +82,7 @@ Table tableOf(const FileTable& content, const std::string& name, const Listed& f
 /// Of one version of a file.
 struct Shelf::Survey {
   Input input;
+  std::int64_t size;
   Background<std::vector<FileTable>> tables;
 
   const std::vector<FileTable>& get(const std::stop_token& stop) {
@@ -95,7 +96,7 @@ struct Shelf::Survey {
             return {{.failure = error.what()}};
           }
         },
-        stop);
+        stop, size <= smallFile);
   }
 };
 
@@ -106,74 +107,88 @@ struct Shelf::File {
   std::vector<ShelvedTable> tables;
 };
 
+Shelf::Shelf(const DriverContext& context, const Shelf* previous)
+    : Shelf(context, listFiles(context.source.path), previous) {}
+
 Shelf::Shelf(const DriverContext& context, const std::vector<Listed>& files, const Shelf* previous)
     : settings_(instanceSettings(context.source, files)),
       instance_({settings_, context.settings, context.clock, context.layers}, Intent::Read),
       alone_(files.size() == 1 && files[0].path == context.source.path),
       hides_(hidesAnything(context.source.permissions)) {
   instance_.attach({});
-  std::map<fs::path, const File*> known;
+  std::map<std::string_view, const File*> known;
   for (const auto& file : previous ? std::span(previous->files_) : std::span<const std::unique_ptr<File>>())
-    known.emplace(file->listed.path, file.get());
+    known.emplace(file->listed.path.native(), file.get());
   for (const Listed& listed : files) {
     File& file = *files_.emplace_back(std::make_unique<File>(listed));
-    const File* old = known[listed.path];
+    names_.insert(lower(listed.name));
+    const File* old = known[listed.path.native()];
     if (old && old->listed.stamp == listed.stamp && old->listed.name == listed.name && !previous->retired_)
       file.survey = old->survey;
     else
       file.survey =
           std::make_shared<Survey>(Input{.path = listed.path,
                                          .options = optionsFor(listed.name, context.source.address.options),
-                                         .discreet = !context.source.permissions.hiddenColumns.empty()});
+                                         .discreet = !context.source.permissions.hiddenColumns.empty()},
+                                   listed.stamp.size);
   }
 }
 
 Shelf::~Shelf() = default;
 
-bool Shelf::holds(const std::vector<Listed>& files, const std::function<bool(const Listed&)>& wanted) const {
-  return !retired_ && std::ranges::equal(files, files_, [&](const Listed& now, const auto& file) {
-    return now.path == file->listed.path && (now.stamp == file->listed.stamp || !wanted(now));
+bool Shelf::holds(std::span<const std::string> paths, const Wanted& wanted) const {
+  return !retired_ && std::ranges::equal(paths, files_, [&](const std::string& path, const auto& file) {
+    const Listed& listed = file->listed;
+    return path == listed.path.native() && (!wanted(listed) || readableStampOf(listed.path) == listed.stamp);
   });
 }
 
-void Shelf::describeParquet(FileTable& table) const {
-  duckdb::Session session(instance());
-  CollectedRows columns = session.collect("DESCRIBE FROM " + table.scan);
-  for (const CollectedRows::Row& row : columns.rows())
-    table.columns.push_back({.name = row.text("column_name"), .type = row.text("column_type")});
-  table.rows =
-      parseNumber<std::int64_t>(session.collect("SELECT count(*) FROM " + table.scan).scalar()).value_or(0);
+/// Only DuckDB can describe Parquet.
+std::shared_ptr<FileTable> Shelf::contentOf(const File& file, const FileTable& surveyed) const {
+  auto table = std::make_shared<FileTable>(surveyed);
+  if (table->feed && (!mayBeScanned(file.listed) || file.listed.stamp.size < largeFile))
+    table->scan.clear();
+  if (table->feed || !table->failure.empty())
+    return table;
+  try {
+    duckdb::Session session(instance());
+    CollectedRows columns = session.collect("DESCRIBE FROM " + table->scan);
+    for (const CollectedRows::Row& row : columns.rows())
+      table->columns.push_back({.name = row.text("column_name"), .type = row.text("column_type")});
+    table->rows = parseNumber<std::int64_t>(session.collect("SELECT count(*) FROM " + table->scan).scalar())
+                      .value_or(0);
+  } catch (const Error& error) {
+    std::string reason = fmt::format("it cannot be read as Parquet ({})", error.what());
+    *table = {.failure = file.survey->input.fault(0, reason).what()};
+  }
+  return table;
 }
 
 std::vector<ShelvedTable> Shelf::shelve(const File& file, const std::vector<FileTable>& tables) const {
   std::set<std::string> taken;
   auto isFree = [&](const std::string& name) {
-    return std::ranges::none_of(files_,
-                                [&](const auto& other) {
-                                  return other.get() != &file && equalsIgnoringCase(other->listed.name, name);
-                                }) &&
+    return (equalsIgnoringCase(name, file.listed.name) || !names_.contains(lower(name))) &&
            taken.insert(lower(name)).second;
   };
-  bool onlyTable = std::ranges::count(tables, false, &FileTable::incidental) == 1;
+  bool onlyTable = std::ranges::count_if(
+                       tables, [](const FileTable& each) { return !each.incidental && !each.stacked; }) == 1;
   std::vector<ShelvedTable> shelved;
+  std::shared_ptr<FileTable> above;
   for (const FileTable& surveyed : tables) {
-    auto content = std::make_shared<FileTable>(surveyed);
-    if (content->feed && (!mayBeScanned(file.listed) || file.listed.stamp.size < largeFile))
-      content->scan.clear();
-    try {
-      if (!content->feed && content->failure.empty())
-        describeParquet(*content);
-    } catch (const Error& error) {
-      *content = {.failure = file.survey->input
-                                 .fault(0, fmt::format("it cannot be read as Parquet ({})", error.what()))
-                                 .what()};
-    }
+    // A rule that hides the table above it, or a column of that, would not reach it.
+    if (surveyed.stacked && hides_)
+      continue;
+    std::shared_ptr<FileTable> content = contentOf(file, surveyed);
     std::vector<std::string> names = namesFor(*content, file.listed, onlyTable, alone_);
     std::string name = names.front();
     for (int copy = 2; !isFree(name); ++copy)
       name = fmt::format("{}_{}", names.front(), copy);
-    shelved.push_back({tableOf(*content, name, file.listed), std::move(names), content, &file.listed});
+    if (surveyed.stacked)
+      above->notes.push_back(fmt::format("The table below it is {}.", name));
+    shelved.push_back({{.path = {"memory", "main", name}}, std::move(names), above = content, &file.listed});
   }
+  for (ShelvedTable& each : shelved)
+    describe(each.table, *each.content, file.listed);
   // Access rules know a table by its listed name, so it must have no other.
   for (ShelvedTable& table : shelved)
     std::erase_if(table.aliases,
@@ -181,12 +196,13 @@ std::vector<ShelvedTable> Shelf::shelve(const File& file, const std::vector<File
   return shelved;
 }
 
-std::vector<const ShelvedTable*> Shelf::survey(const std::function<bool(const Listed&)>& wanted,
-                                               const std::stop_token& stop) {
+std::vector<const ShelvedTable*> Shelf::survey(const Wanted& wanted, const std::stop_token& stop) {
   std::vector<const ShelvedTable*> tables;
   for (const auto& file : files_) {
     if (!wanted(file->listed))
       continue;
+    if (stop.stop_requested())
+      throw Error(Failure::Cancelled, "Not all of the files have been read. Try again to go on.");
     const std::vector<FileTable>& surveyed = file->survey->get(stop);
     std::call_once(file->once, [&] { file->tables = shelve(*file, surveyed); });
     for (const ShelvedTable& table : file->tables)

@@ -14,6 +14,7 @@
 #include "drivers/files/listing.h"
 
 #include <atomic>
+#include <set>
 
 namespace dbmcp::files {
 
@@ -24,19 +25,22 @@ struct ShelvedTable {
   const Listed* file;
 };
 
+using Wanted = std::function<bool(const Listed&)>;
+
+inline bool everyFile(const Listed&) { return true; }
+
 /// Any thread may use it.
 class Shelf {
 public:
-  /// `context` must outlive it.
-  Shelf(const DriverContext& context, const std::vector<Listed>& files, const Shelf* previous);
+  /// Of the files that the source has now. `context` must outlive it.
+  Shelf(const DriverContext& context, const Shelf* previous);
   ~Shelf();
 
   /// Whether it holds these files, and those of them that are `wanted` are unchanged.
-  bool holds(const std::vector<Listed>& files, const std::function<bool(const Listed&)>& wanted) const;
+  bool holds(std::span<const std::string> paths, const Wanted& wanted) const;
 
   /// The tables of the files that are `wanted`. One that cannot be read has a `failure`, and no columns.
-  std::vector<const ShelvedTable*> survey(const std::function<bool(const Listed&)>& wanted,
-                                          const std::stop_token& stop);
+  std::vector<const ShelvedTable*> survey(const Wanted& wanted, const std::stop_token& stop);
 
   /// Makes a table that survey() gave, with no `failure`, ready for statements.
   void load(const ShelvedTable& table, const std::stop_token& stop);
@@ -50,8 +54,10 @@ private:
   struct Survey;
   struct File;
 
+  Shelf(const DriverContext& context, const std::vector<Listed>& files, const Shelf* previous);
+
+  std::shared_ptr<FileTable> contentOf(const File& file, const FileTable& surveyed) const;
   std::vector<ShelvedTable> shelve(const File& file, const std::vector<FileTable>& tables) const;
-  void describeParquet(FileTable& table) const;
 
   SourceSettings settings_;
   duckdb::LockedInstance instance_;
@@ -59,6 +65,7 @@ private:
   bool hides_;
   std::atomic<bool> retired_ = false;
   std::vector<std::unique_ptr<File>> files_;
+  std::set<std::string> names_; ///< Of the files, in lower case.
   std::mutex mutex_;
   std::map<const ShelvedTable*, Background<bool>> loads_;
 };

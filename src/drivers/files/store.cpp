@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "drivers/duckdb/session.h"
+#include "drivers/duckdb/vector_bytes.h"
 #include "sql/dialect.h"
 
 namespace dbmcp::files {
@@ -29,9 +30,10 @@ public:
   void put(std::optional<std::string_view> value) {
     const Vector& vector = vectors_[column_];
     if (value)
-      write(vector, *value);
+      putBytes(vector.values[row_], *value, vector.arena);
     else
       call(DUCKDB(vector_set_null), vector.handle, row_);
+    batchBytes_ += sizeof(duckdb_v2_bytes) + value.value_or("").size();
     if (++column_ < vectors_.size())
       return;
     column_ = 0;
@@ -59,22 +61,6 @@ private:
     duckdb_v2_arena_handle arena;
   };
 
-  void write(const Vector& vector, std::string_view value) {
-    auto& slot = (vector.values[row_] = {}).value;
-    auto length = static_cast<std::uint32_t>(value.size());
-    if (length <= sizeof slot.inlined.inlined) {
-      slot.inlined.length = length;
-      value.copy(slot.inlined.inlined, length);
-    } else {
-      slot.pointer.length = length;
-      slot.pointer.ptr =
-          reinterpret_cast<char*>(get<std::uint8_t*>(DUCKDB(arena_allocate), vector.arena, idx_t{length}));
-      value.copy(slot.pointer.ptr, length);
-      value.copy(slot.pointer.prefix, sizeof slot.pointer.prefix);
-      batchBytes_ += length;
-    }
-  }
-
   void startChunk() {
     chunk_ = make<Chunk>(DUCKDB(data_chunk_create), factory_, types_.data(), idx_t{types_.size()});
     capacity_ = get<idx_t>(DUCKDB(data_chunk_get_capacity), chunk_.get());
@@ -92,7 +78,6 @@ private:
     for (const Vector& vector : vectors_)
       call(DUCKDB(vector_set_size), vector.handle, row_);
     call(DUCKDB(column_data_collection_append), batch_.get(), appender_.get(), chunk_.get());
-    batchBytes_ += row_ * vectors_.size() * sizeof(duckdb_v2_bytes);
   }
 
   void startBatch() {

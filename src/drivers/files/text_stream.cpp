@@ -9,8 +9,6 @@
 namespace dbmcp::files {
 namespace {
 
-constexpr std::size_t blockSize = 256U << 10U;
-
 bool isAscii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 
 bool isAllAscii(std::string_view text) {
@@ -47,7 +45,7 @@ bool isUtf8(std::string_view text) {
 }
 
 TextStream::TextStream(const Input& input, Bytes bytes)
-    : input_(input), bytes_(std::move(bytes)), block_(blockSize, '\0') {}
+    : input_(input), bytes_(std::move(bytes)), block_(std::make_unique_for_overwrite<Block>()) {}
 
 TextStream::Converter TextStream::open(const std::string& encoding) const {
   UErrorCode status = U_ZERO_ERROR;
@@ -82,7 +80,7 @@ void TextStream::chooseEncoding(std::string_view& block) {
   if (encoding_.empty() && !isAllAscii(block)) {
     const auto* first = std::ranges::find_if_not(block, isAscii);
     const auto* last = std::find_if(first, block.end(), isAscii);
-    bool mayGoOn = last == block.end() && block.size() == blockSize;
+    bool mayGoOn = last == block.end() && block.size() == block_->size();
     encoding_ = mayGoOn || isUtf8({first, last}) ? "UTF-8" : "windows-1252";
   }
   if (!encoding_.empty()) {
@@ -110,7 +108,7 @@ void TextStream::convert(std::string_view block, std::string& text) {
 
 bool TextStream::appendTo(std::string& text) {
   std::size_t start = text.size();
-  std::string_view block(block_.data(), bytes_(block_));
+  std::string_view block(block_->data(), bytes_(*block_));
   bool more = !block.empty();
   bool first = !started_;
   if (!from_)

@@ -26,6 +26,7 @@ public:
   const std::string& encoding() const { return encoding_; }
 
 private:
+  using Block = std::array<char, 256U << 10U>;
   using Converter = std::unique_ptr<UConverter, void (*)(UConverter*)>;
 
   Converter open(const std::string& encoding) const;
@@ -35,7 +36,7 @@ private:
 
   const Input& input_;
   Bytes bytes_;
-  std::string block_;
+  std::unique_ptr<Block> block_;
   std::string encoding_;
   Converter from_{nullptr, nullptr};
   Converter to_{nullptr, nullptr};

@@ -184,7 +184,7 @@ Records recordsOf(const Input& input, const std::shared_ptr<const Shared>& share
       } else if (xml.closes("row")) {
         if (!take(record))
           return;
-        record.start(line);
+        record.start(0); // Cells outside any row must not share its number.
       } else if (merged && xml.opens("mergeCell")) {
         merged->add(xml.attribute("ref"));
         if (merged->size() > maxMerged)
@@ -194,16 +194,23 @@ Records recordsOf(const Input& input, const std::shared_ptr<const Shared>& share
   };
 }
 
-FileTable surveySheet(const Input& sheet, const std::shared_ptr<const Shared>& shared,
-                      const std::string& part, const std::stop_token& stop) {
-  auto merged = std::make_shared<MergedCells>();
-  FileTable table = surveyGrid(sheet, recordsOf(sheet, shared, part, merged), stop).table;
-  if (merged->size() == 0)
-    return table;
-  table = surveyGrid(sheet, merged->filling(recordsOf(sheet, shared, part)), stop).table;
-  table.notes.emplace_back(
-      "Cells are merged across rows: words and dates are in each of them, a number only in the first.");
-  return table;
+std::vector<FileTable> surveySheet(const Input& sheet, const std::shared_ptr<const Shared>& shared,
+                                   const std::string& part, const std::stop_token& stop) {
+  try {
+    auto merged = std::make_shared<MergedCells>();
+    std::vector<FileTable> tables = surveyGrid(sheet, recordsOf(sheet, shared, part, merged), stop).tables;
+    if (merged->size() == 0)
+      return tables;
+    tables = surveyGrid(sheet, merged->filling(recordsOf(sheet, shared, part)), stop).tables;
+    for (FileTable& table : tables)
+      table.notes.emplace_back(
+          "Cells are merged across rows: words and dates are in each of them, a number only in the first.");
+    return tables;
+  } catch (const Error& error) {
+    if (error.failure() != Failure::Invalid)
+      throw;
+    return {{.failure = error.what()}};
+  }
 }
 
 } // namespace
@@ -240,20 +247,13 @@ std::vector<FileTable> surveyWorkbook(const Input& input, const Archive& archive
   for (const auto& [name, part, hidden] : sheets) {
     Input sheet = input;
     sheet.sheet = name;
-    try {
-      FileTable table = surveySheet(sheet, shared, part, stop);
-      if (table.columns.empty())
-        continue;
+    for (FileTable& table : surveySheet(sheet, shared, part, stop)) {
+      table.part = name;
+      table.incidental = hidden;
+      if (hidden)
+        table.notes.emplace_back("The sheet is hidden in the workbook.");
       tables.push_back(std::move(table));
-    } catch (const Error& error) {
-      if (error.failure() != Failure::Invalid)
-        throw;
-      tables.push_back({.failure = error.what()});
     }
-    tables.back().part = sheet.sheet;
-    tables.back().incidental = hidden;
-    if (hidden)
-      tables.back().notes.emplace_back("The sheet is hidden in the workbook.");
   }
   if (tables.empty())
     throw input.fault(0, "every sheet is empty");
