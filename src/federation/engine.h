@@ -19,8 +19,8 @@ private:
   friend class Run;
 
   void equip(duckdb::LockedInstance& instance);
-  /// DuckDB 2.0.0 fails to serialize many plans that all its optimizers have worked on. This instance has few
-  /// of them, and runs nothing.
+  /// DuckDB 2.0.0 fails to serialize many plans that have had unused columns removed, and the optimizers are
+  /// set for a whole instance. This one has only those that move filters and joins, and runs nothing.
   duckdb_v2_instance_handle planner();
 
   SourceSettings source_;

@@ -283,6 +283,13 @@ std::string mongoRequest(const RemoteTable& table, std::span<const std::size_t> 
   return toJson(json::object{{"collection", table.spelling}, {"pipeline", stages}});
 }
 
+std::string mongoSample(const RemoteTable& table, std::size_t column, std::string_view within,
+                        json::object test) {
+  json::object match{{table.columns[column].name + std::string(within), std::move(test)}};
+  return mongoRequest(table, {&column, 1},
+                      {json::object{{"$match", match}}, json::object{{"$limit", sampleSize}}});
+}
+
 } // namespace
 
 std::string requestFor(const RemoteTable& table, std::span<const std::size_t> columns, const Filter& filter) {
@@ -300,10 +307,21 @@ std::string requestFor(const RemoteTable& table, std::span<const std::size_t> co
 std::string sampleRequestFor(const RemoteTable& table, std::size_t column, std::string_view within) {
   if (!table.holdsDocuments())
     return fmt::format("{} LIMIT {}", sqlRequest(table, {&column, 1}, {Test::IsNotNull, column}), sampleSize);
-  json::object test = within.empty() ? json::object{{"$ne", nullptr}} : json::object{{"$exists", true}};
-  json::object present{{table.columns[column].name + std::string(within), test}};
-  return mongoRequest(table, {&column, 1},
-                      {json::object{{"$match", present}}, json::object{{"$limit", sampleSize}}});
+  return mongoSample(table, column, within,
+                     within.empty() ? json::object{{"$ne", nullptr}} : json::object{{"$exists", true}});
+}
+
+std::string strayRequestFor(const RemoteTable& table, std::size_t column, std::string_view within,
+                            const ColumnType& type) {
+  if (table.holdsDocuments() && type.kind == Kind::BigInt)
+    return mongoSample(table, column, within, {{"$type", json::array{"double", "decimal"}}});
+  if (!table.source || table.source->dialect().language != Language::SQLite)
+    return "";
+  std::string name = sql::quoteName(table.columns[column].name, table.source->dialect());
+  std::string test = type.kind == Kind::Date
+                         ? fmt::format("length({}) > length('yyyy-mm-dd')", name)
+                         : fmt::format("typeof({0}) = 'real' AND {0} <> round({0}, {1})", name, type.scale);
+  return fmt::format("{} WHERE {} LIMIT {}", sqlRequest(table, {&column, 1}, {}), test, sampleSize);
 }
 
 bool narrows(const RemoteTable& table, const Filter& filter) {

@@ -13,7 +13,12 @@ std::string requestFor(const RemoteTable& table, std::span<const std::size_t> co
 
 /// For a few values of the column that are not null. In a collection, `within` may be a path such as `.a.b`
 /// that they must have.
-std::string sampleRequestFor(const RemoteTable& table, std::size_t column, std::string_view within = "");
+std::string sampleRequestFor(const RemoteTable& table, std::size_t column, std::string_view within);
+
+/// For a few that are finer there than `type`: a fraction among integers, a time among dates. Empty if the
+/// source allows none.
+std::string strayRequestFor(const RemoteTable& table, std::size_t column, std::string_view within,
+                            const ColumnType& type);
 
 /// Whether the source would be told any of the filter.
 bool narrows(const RemoteTable& table, const Filter& filter);

@@ -1,7 +1,7 @@
 #include "federation/resolution.h"
 
 #include "federation/listings.h"
-#include "federation/requests.h"
+#include "federation/sampling.h"
 #include "query/suggestions.h"
 
 #include <algorithm>
@@ -48,37 +48,6 @@ RemoteTable find(const Mention& mention, Source& source, const SchemaView& schem
   return remoteTable(source, schema, found[0]->outlined ? source.completed(*found[0], call) : *found[0]);
 }
 
-/// Returns whether the column has any value.
-bool sample(RemoteTable& table, std::size_t column, const Scope& scope, std::string_view within = "") {
-  std::string request = sampleRequestFor(table, column, within);
-  BatchWriter writer([&](const Batch& batch) {
-    for (Cells cells(batch.cells); !cells.empty();)
-      table.columns[column].admit(cells.next());
-  });
-  table.source->probe(
-      request, writer, [&] { return writer.rowCount(); }, scope.sources.settings().timeout, scope.call);
-  writer.flush();
-  // An enumeration, say, on which a comparison with text that is none of its values would fail.
-  if (RemoteColumn& sampled = table.columns[column];
-      sampled.type.kind == ColumnType::Kind::Text && sampled.type.mixture.empty() &&
-      table.source->dialect().language == sql::Language::PostgreSQL) {
-    sampled.fetch = "CAST({} AS text)";
-    sampled.compared = RemoteColumn::Compared::AsFetched;
-  }
-  return writer.rowCount() > 0;
-}
-
-/// DuckDB rounds a string to the scale of the column that it is compared with, so a scale that is only a
-/// guess must hold every number that the statement writes in quotes.
-void admitQuotedNumbers(ColumnType& type, const sql::Statement& statement) {
-  constexpr int finestScale = 18;
-  for (const sql::Token& token : statement.tokens)
-    if (std::optional number =
-            token.kind == sql::Token::Kind::String ? parseDecimal(token.value()) : std::nullopt;
-        number && number->scale <= finestScale)
-      type.scale = std::max(type.scale, number->scale);
-}
-
 /// The paths, such as `` and `.geo`, of the objects in a value.
 void addObjects(const ColumnType& type, const std::string& path, std::vector<std::string>& paths) {
   if (type.kind == ColumnType::Kind::Struct)
@@ -90,22 +59,6 @@ void addObjects(const ColumnType& type, const std::string& path, std::vector<std
 bool mayLookFor(std::string_view field, const RemoteTable& table) {
   return table.holdsDocuments() && !field.contains('.') && !field.starts_with('$') &&
          !hidesAnything(table.source->settings().permissions);
-}
-
-/// Only the columns that the statement names must have the right type for it to be bound. The others get
-/// theirs as they are read.
-void sampleNamed(RemoteTables& tables, const sql::Statement& statement, const Scope& scope) {
-  std::set<std::string> names;
-  for (const sql::Token& token : statement.tokens)
-    if (token.isName())
-      names.insert(lower(token.value()));
-  for (RemoteTable& table : std::views::values(tables))
-    for (std::size_t i = 0; i < table.columns.size(); ++i)
-      if (RemoteColumn& column = table.columns[i]; column.guessed && names.contains(lower(column.name))) {
-        sample(table, i, scope);
-        if (column.type.kind == ColumnType::Kind::Decimal)
-          admitQuotedNumbers(column.type, statement);
-      }
 }
 
 } // namespace

@@ -6,6 +6,7 @@ import random
 from decimal import Decimal
 
 import duckdb
+import pytest
 from bson import Decimal128, json_util
 from servers.duckdb import DuckdbDatabase
 from servers.sqlite import SqliteDatabase
@@ -301,6 +302,16 @@ def test_values_arrive_exact(server, serve, pets):
         assert client.rows(f"SELECT {expression} FROM here.t{i}, pets.owners WHERE id = 1") == [[expected]], (
             kind
         )
+
+
+@pytest.mark.only("mongodb")
+def test_a_fraction_that_the_sample_missed_is_found(server, serve, pets):
+    documents = [{"_id": i, "n": 1, "a": {"m": 1}} for i in range(20_000)]
+    documents.append({"_id": -1, "n": 4.5, "a": {"m": 4.5}})
+    database = server.create("strays", json_util.dumps([{"insert": "t", "documents": documents}]))
+    client = serve(f"here={database.source}", pets)
+    for field in "n", "a.m":
+        assert client.rows(f"SELECT _id FROM here.t WHERE {field} * 2 = 9") == [[-1]]
 
 
 def test_a_source_named_after_its_database(server, database, serve, pets):

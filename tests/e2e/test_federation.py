@@ -159,7 +159,7 @@ def test_a_sound_answer_has_no_warning_and_a_large_table_is_fetched_once(both):
 
 
 def test_what_a_file_says_of_its_rows_is_passed_on(serve, pets, tmp_path):
-    (tmp_path / "costs.csv").write_text("Costs of the year\n\nid,cost\na,2.50\nb,3.50\nTotal,6.00\nc,1.00\n")
+    (tmp_path / "costs.csv").write_text("Costs of the year\n\nid,cost\na,2.50\nb,3.50\nTotal,7.00\nc,1.00\n")
     client = serve("costs.csv", f"home={pets}", "--use-checks=false")
     alone = client.call("run_sql", sql="SELECT cost FROM costs.costs")
     joined = client.call("run_sql", sql="SELECT cost FROM costs.costs, home.owners")
@@ -252,6 +252,42 @@ def test_loose_types_widen_and_never_round(serve, shop, tmp_path):
     result = client.call("run_sql", sql="SELECT n FROM loose.t, shop.owners WHERE t.id < 2 ORDER BY t.id")
     assert result["rows"] == [["n/a"], ["1"]] and result["warnings"][0]["code"] == "mixed_types"
     assert "loose.t.n holds 'n/a'" in client.error("run_sql", sql="SELECT sum(n) FROM loose.t, shop.owners")
+
+
+@pytest.fixture(scope="module")
+def strays(tmp_path_factory):
+    script = f"""CREATE TABLE t (id INTEGER PRIMARY KEY, n INTEGER, money DECIMAL(9, 2), day DATE);
+        {ENDLESS} INSERT INTO t SELECT i, i % 9, 1.01, '2024-01-10' FROM n LIMIT 500;
+        INSERT INTO t VALUES (999, 4.5, 1.005, '2024-01-10 09:30:00');
+        CREATE VIEW v AS SELECT id, +n AS n FROM t"""
+    return sqlite_file(tmp_path_factory.mktemp("strays") / "loose.sqlite", script)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "loose.t WHERE n * 2 = 9",
+        "loose.t WHERE 2 * t.n > 8 AND 2 * t.n < 10",
+        "loose.t WHERE n = '4.5'",
+        "loose.t WHERE n <> n::BIGINT",
+        "loose.t WHERE money = '1.005'",
+        "loose.t WHERE day = TIMESTAMP '2024-01-10 09:30:00'",
+        "loose.v WHERE n * 2 = 9",
+        "(SELECT id, n AS m FROM loose.t) WHERE m * 2 = 9",
+    ],
+)
+def test_a_stray_value_is_found_though_its_type_says_that_no_row_can_pass(serve, strays, shop, rows):
+    assert serve(strays, f"shop={shop}").rows(f"SELECT id FROM {rows} AND EXISTS (FROM shop.owners)") == [
+        [999]
+    ]
+
+
+def test_strays_are_not_looked_for_where_they_cannot_hide(serve, strays, shop):
+    client = serve(strays, f"shop={shop}", "--use-checks=false")
+    client.rows(
+        "SELECT day AS d, sum(money) FROM loose.t, shop.owners WHERE n = 4 AND t.id * 2 > 9 GROUP BY 1"
+    )
+    assert [line["source"] for line in client.audit()].count("loose") == 1
 
 
 def test_what_is_hidden_does_not_exist(serve, configure, pets, shop):

@@ -1,0 +1,143 @@
+#include "federation/sampling.h"
+
+#include "federation/requests.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace dbmcp::federation {
+namespace {
+
+using Kind = ColumnType::Kind;
+using sql::Language;
+using sql::Token;
+
+bool compares(const Token& token) {
+  return token.is('=') || token.is('<') || token.is('>') || token.is('!') || token.isAny("in between not is");
+}
+
+/// How a statement uses its names.
+class Uses {
+public:
+  explicit Uses(const sql::Statement& statement) {
+    constexpr int finestScale = 18;
+    const sql::Tokens& t = statement.tokens;
+    for (std::size_t i = 0; i < t.size(); ++i) {
+      if (t[i].isName())
+        add(t, i);
+      else if (std::optional number =
+                   t[i].kind == Token::Kind::String ? parseDecimal(t[i].value()) : std::nullopt;
+               number && number->scale <= finestScale)
+        quotedScale_ = std::max(quotedScale_, number->scale);
+    }
+    for (const auto& [name, alias] : aliases_)
+      uses_[name] = std::max(uses_[name], aliases_.contains(alias) ? Use::Computed : uses_[alias]);
+  }
+
+  bool names(std::string_view name) const { return uses_.contains(lower(name)); }
+
+  /// DuckDB rounds a number in quotes to the scale of the column that it is compared with.
+  int quotedScale() const { return quotedScale_; }
+
+  /// Whether DuckDB could decide something from the type that a finer value would make untrue.
+  bool reliesOn(std::string_view name, const ColumnType& type) const {
+    auto use = uses_.find(lower(name));
+    if (use == uses_.end())
+      return false;
+    if (type.kind == Kind::Date)
+      return use->second >= Use::Compared;
+    return (type.kind == Kind::BigInt || type.kind == Kind::Decimal) &&
+           (use->second == Use::Computed || quotedScale_ > type.scale);
+  }
+
+private:
+  /// Whatever is not plainly one of the others is Computed.
+  enum class Use { Shown, Compared, Computed };
+
+  void add(const sql::Tokens& t, std::size_t last) {
+    constexpr sql::Words leads = "select distinct as by where on and or having";
+    constexpr sql::Words follows =
+        "from and or where group order having limit asc desc nulls join left right inner "
+        "full cross semi anti union except intersect";
+    constexpr sql::Words plainCalls = "sum avg min max count using";
+    std::size_t first = last;
+    while (t[first - 1].is('.') && !t[last + 1].is('.'))
+      first -= 2;
+    const Token& before = t[first - 1];
+    const Token& after = t[last + 1];
+    bool opens = before.isAny(leads) || before.is(',') || compares(before);
+    bool closes = after.isAny(follows) || after.is(',') || after.is(';') || after.kind == Token::Kind::End;
+    if (after.is("as") && t[last + 2].isName()) {
+      aliases_.emplace(lower(t[last].value()), lower(t[last + 2].value()));
+      closes = true;
+    }
+    Use use = Use::Computed;
+    if (before.is('(') ? t[first - 2].isAny(plainCalls) && after.is(')')
+                       : opens && (closes || compares(after)))
+      use = compares(before) || compares(after) ? Use::Compared : Use::Shown;
+    Use& most = uses_[lower(t[last].value())];
+    most = std::max(most, use);
+  }
+
+  std::map<std::string, Use> uses_;
+  std::multimap<std::string, std::string> aliases_;
+  int quotedScale_ = 0;
+};
+
+/// Widens the column for the values that the request gives, and returns whether there are any.
+bool admitAll(const std::string& request, RemoteTable& table, std::size_t column, const Scope& scope) {
+  BatchWriter writer([&](const Batch& batch) {
+    for (Cells cells(batch.cells); !cells.empty();)
+      table.columns[column].admit(cells.next());
+  });
+  table.source->probe(
+      request, writer, [&] { return writer.rowCount(); }, scope.sources.settings().timeout, scope.call);
+  writer.flush();
+  return writer.rowCount() > 0;
+}
+
+/// For `type`, which is that of the field `name` at the path `within` the column, and for each of its parts.
+void addStrayRequests(const RemoteTable& table, std::size_t column, const ColumnType& type,
+                      std::string_view name, const std::string& within, const Uses& uses,
+                      std::vector<std::string>& requests) {
+  if (std::string request = uses.reliesOn(name, type) ? strayRequestFor(table, column, within, type) : "";
+      !request.empty())
+    requests.push_back(std::move(request));
+  for (const ColumnType& part : type.parts)
+    addStrayRequests(table, column, part, part.name.empty() ? name : part.name,
+                     part.name.empty() ? within : within + '.' + part.name, uses, requests);
+}
+
+} // namespace
+
+bool sample(RemoteTable& table, std::size_t column, const Scope& scope, std::string_view within) {
+  bool any = admitAll(sampleRequestFor(table, column, within), table, column, scope);
+  // An enumeration, say, on which a comparison with text that is none of its values would fail.
+  if (RemoteColumn& sampled = table.columns[column];
+      sampled.type.kind == Kind::Text && sampled.type.mixture.empty() &&
+      table.source->dialect().language == Language::PostgreSQL) {
+    sampled.fetch = "CAST({} AS text)";
+    sampled.compared = RemoteColumn::Compared::AsFetched;
+  }
+  return any;
+}
+
+void sampleNamed(RemoteTables& tables, const sql::Statement& statement, const Scope& scope) {
+  const Uses uses(statement);
+  for (RemoteTable& table : std::views::values(tables))
+    for (std::size_t i = 0; i < table.columns.size(); ++i) {
+      RemoteColumn& column = table.columns[i];
+      bool guessing = column.guessed && uses.names(column.name);
+      if (guessing)
+        sample(table, i, scope);
+      std::vector<std::string> requests;
+      if (!column.primaryKey || !column.type.isInteger())
+        addStrayRequests(table, i, column.type, column.name, "", uses, requests);
+      for (const std::string& request : requests)
+        admitAll(request, table, i, scope);
+      if (guessing && column.type.kind == Kind::Decimal)
+        column.type.scale = std::max(column.type.scale, uses.quotedScale());
+    }
+}
+
+} // namespace dbmcp::federation
