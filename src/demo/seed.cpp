@@ -52,6 +52,8 @@ bool writeIfAbsent(const DemoFile& file) {
   return createFile(file.path, file.content(), owner_read | owner_write | group_read | others_read);
 }
 
+std::string seed(const DemoFile& file) { return seedOutcome(file.path, writeIfAbsent(file)); }
+
 std::string shellWord(const fs::path& path) {
   std::string text = path.string();
   auto plain = [](char c) { return isLetter(c) || isDigit(c) || std::string_view("/._-").contains(c); };
@@ -73,10 +75,8 @@ std::string seedOutcome(const std::string& name, bool written) {
 
 std::string seedFeedback(const fs::path& folder) {
   std::string report;
-  for (const char* collection : feedbackCollections) {
-    const DemoFile file{folder / collection += ".jsonl", [=] { return feedbackLines(collection); }};
-    report += seedOutcome(file.path, writeIfAbsent(file));
-  }
+  for (const char* collection : feedbackCollections)
+    report += seed({folder / collection += ".jsonl", [=] { return feedbackLines(collection); }});
   return report;
 }
 
@@ -87,12 +87,12 @@ std::string seedDemo(const fs::path& folder) {
   const DemoFile settings = textFile(folder / "db-mcp.yaml", texts::db_mcp_yaml);
   std::string report = seedFeedback(folder / "feedback");
   for (const DemoFile& file : dbtProject(folder / "dbt"))
-    report += seedOutcome(file.path, writeIfAbsent(file));
+    report += seed(file);
   for (const DemoFile& file : {shop, curves, profileOf(shop.path, texts::shop_yaml),
                                profileOf(curves.path, texts::yield_curves_yaml),
                                textFile(folder / "eval/questions.yaml", texts::questions_yaml),
                                textFile(folder / "corrections.json", texts::corrections_json), settings})
-    report += seedOutcome(file.path, writeIfAbsent(file));
+    report += seed(file);
   std::string options = "--config " + shellWord(settings.path);
   return report + suggestions(options) + fmt::format("  db-mcp init {} --client claude-desktop\n", options);
 }
@@ -108,8 +108,7 @@ std::string seedShop(const fs::path& database) {
   // A database that was already there may be the user's own, which the shop's profile would misdescribe.
   if (!writeIfAbsent({database, duckDb ? shopForDuckDb : shopForSqlite}))
     return seedOutcome(database, false);
-  const DemoFile profile = profileOf(database, texts::shop_yaml);
-  return seedOutcome(database, true) + seedOutcome(profile.path, writeIfAbsent(profile)) +
+  return seedOutcome(database, true) + seed(profileOf(database, texts::shop_yaml)) +
          suggestions("--db " + shellWord(database));
 }
 
