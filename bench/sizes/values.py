@@ -11,7 +11,7 @@ from bench.session import StdioSession
 from bench.sizes import Cost, Load, call_cost
 
 UNCAPPED = ("--max-rows", "2000000", "--max-bytes", "1000000000", "--max-cell", "1000000000")
-ROWS = 100
+ROWS = 20
 
 
 def selecting(columns: Callable[[int], str], size: int, folder: Path) -> Iterator[Cost]:

@@ -58,8 +58,13 @@ void Alarm::ring() {
 }
 
 void Alarm::start() {
-  ringing_ = std::jthread([this](const std::stop_token& dismissed) { action_(dismissed); });
   clock_.schedule_.erase(entry_);
+  try {
+    ringing_ = std::jthread([this](const std::stop_token& dismissed) { action_(dismissed); });
+  } catch (const std::system_error&) { // The system has no thread to give, until some other call ends.
+    entry_ = clock_.schedule_.emplace(Clock::now() + std::chrono::milliseconds(20), this);
+    clock_.changed_.notify_one();
+  }
 }
 
 bool sleepFor(Clock::duration duration, const std::stop_token& stop) {

@@ -110,10 +110,31 @@ void appendFloat(std::string& out, Float number) {
     out += number > 0 ? R"("Infinity")" : R"("-Infinity")";
   else if (number == 0 && std::signbit(number))
     out += "-0.0";
-  else if (std::abs(number) >= firstInexactInteger)
+  else if (number != 0 && (std::abs(number) < Float(0.0001) || std::abs(number) >= firstInexactInteger))
     appendDigits(out, number, std::chars_format::scientific);
   else
-    appendDigits(out, number);
+    appendDigits(out, number, std::chars_format::fixed);
+}
+
+/// Most stored doubles were typed with few decimals, and those can be written as integers are, in a fraction
+/// of the time. No two decimals of up to 15 digits are the same double, so the text is the shortest.
+bool appendShortDecimal(std::string& out, double number) {
+  constexpr std::int64_t scale = 10'000;
+  double size = std::abs(number);
+  if (!(size > 0 && size < 1e11))
+    return false;
+  std::int64_t scaled = std::llround(size * scale);
+  if (static_cast<double>(scaled) / scale != size)
+    return false;
+  std::array<char, 24> text{'-'};
+  char* end = std::to_chars(&text[number < 0 ? 1 : 0], std::to_address(text.end()), scaled / scale).ptr;
+  if (std::int64_t fraction = scaled % scale; fraction != 0) {
+    *end++ = '.';
+    for (; fraction != 0; fraction = fraction * 10 % scale)
+      *end++ = static_cast<char>('0' + fraction * 10 / scale);
+  }
+  out.append(text.data(), static_cast<std::size_t>(end - text.data()));
+  return true;
 }
 
 } // namespace
@@ -190,7 +211,11 @@ void appendJsonString(std::string& out, std::string_view text) {
   out += '"';
 }
 
-void appendJsonNumber(std::string& out, double number) { appendFloat(out, number); }
+void appendJsonNumber(std::string& out, double number) {
+  if (!appendShortDecimal(out, number))
+    appendFloat(out, number);
+}
+
 void appendJsonNumber(std::string& out, float number) { appendFloat(out, number); }
 void appendJsonNumber(std::string& out, std::int64_t number) { appendDigits(out, number); }
 

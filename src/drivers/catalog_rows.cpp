@@ -75,6 +75,10 @@ std::vector<Table> CatalogRows::assemble() const {
       addKeyColumn(*table, row, key != previous);
       previous = std::move(key);
     }
+
+  for (const Row& row : kin.rows())
+    if (Table* table = find(row))
+      table->kin.push_back(pathOf(row, "to_schema", "to_table"));
   return result;
 }
 

@@ -18,6 +18,8 @@ struct CatalogRows {
   /// A row for each column of each key, in order: key_name, kind (primary, unique, index or foreign),
   /// column_name and, for a foreign key, to_schema, to_table and to_column.
   CollectedRows keys;
+  /// to_schema and to_table, for each of a table's kin.
+  CollectedRows kin;
 
   std::vector<Table> assemble() const;
 };

@@ -1,5 +1,6 @@
-// Statements that the engine has passed, for a driver whose verdict costs a round trip. Other digits in its
-// numbers cannot make a statement another kind of statement, so that verdict stands for them too.
+// Statements that the engine has passed, for a driver whose verdict costs as much as a small query. Other
+// digits in its numbers cannot make a statement another kind of statement, so that verdict stands for them
+// too.
 #pragma once
 
 #include "sql/outline.h"

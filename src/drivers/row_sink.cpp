@@ -90,6 +90,13 @@ void RowSink::integerText(std::string_view digits) {
     exact(digits);
 }
 
+bool RowSink::doubleText(std::string_view text) {
+  std::optional<double> value = parseNumber<double>(text);
+  if (value)
+    real(*value);
+  return value.has_value();
+}
+
 void RowSink::jsonText(std::string_view document) {
   if (forward(document, nullptr))
     forward(document, this);

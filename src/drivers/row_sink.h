@@ -48,9 +48,13 @@ public:
 
   /// Says that the answer is probably wrong, for a reason that only the driver can see.
   virtual void warn(std::string_view /*code*/, std::string_view /*message*/) {}
+  /// Tells the reader something that does not make the answer suspect.
+  virtual void note(std::string_view /*message*/) {}
 
   /// An integer of any size, from its digits.
-  void integerText(std::string_view digits);
+  virtual void integerText(std::string_view digits);
+  /// A double, from its text. Returns false, having put nothing, if that is not a number.
+  virtual bool doubleText(std::string_view text);
   /// A JSON document as nested values, with no digit of any number lost. What is not JSON goes as text.
   void jsonText(std::string_view document);
   /// `2024-01-10 09:00:00+01` as `2024-01-10T09:00:00+01:00`. A bare time with an offset is mended likewise.

@@ -74,6 +74,7 @@ struct Batch {
 };
 
 /// The warnings and notes of drivers: each a code and a message.
+/// Codes and messages. A note has no code.
 using Remarks = std::set<std::pair<std::string, std::string>>;
 
 class BatchWriter final : public RowSink {
@@ -87,6 +88,7 @@ public:
   const Remarks& remarks() const { return remarks_; }
 
   void warn(std::string_view code, std::string_view message) override { remarks_.emplace(code, message); }
+  void note(std::string_view message) override { remarks_.emplace("", message); }
   void describe(std::vector<ResultColumn>) override {}
   bool beginRow() override { return true; }
   void endRow() override;

@@ -212,7 +212,7 @@ private:
     for (const std::string& warning : std::set(warnings.begin(), warnings.end()))
       result.warn("mixed_types", warning);
     for (const auto& [code, message] : run.legs().remarks())
-      result.warn(code, message);
+      code.empty() ? result.note(message) : result.warn(code, message);
     return {notes.begin(), notes.end()};
   }
 

@@ -61,6 +61,18 @@ bool hidesColumn(const Permissions& permissions, const NameParts& table, std::st
   });
 }
 
+bool hidesTable(const Permissions& permissions, const Table& table) {
+  return hidesTable(permissions, table.path) || std::ranges::any_of(table.kin, [&](const NameParts& kin) {
+           return anyMatches(permissions.denyTables, kin);
+         });
+}
+
+bool hidesColumn(const Permissions& permissions, const Table& table, std::string_view column) {
+  return hidesColumn(permissions, table.path, column) ||
+         std::ranges::any_of(table.kin,
+                             [&](const NameParts& kin) { return hidesColumn(permissions, kin, column); });
+}
+
 bool admitsFunction(const Permissions& permissions, std::string_view name) {
   return std::ranges::any_of(permissions.allowFunctions,
                              [&](const std::string& pattern) { return matchesWildcard(pattern, name); });
@@ -77,7 +89,7 @@ bool admitsPath(const Permissions& permissions, std::string_view path) {
 Table visiblePart(Table table, const Permissions& permissions) {
   std::vector<std::string> hidden;
   std::erase_if(table.columns, [&](const Column& column) {
-    if (!hidesColumn(permissions, table.path, column.name))
+    if (!hidesColumn(permissions, table, column.name))
       return false;
     hidden.push_back(column.name);
     return true;
@@ -105,7 +117,7 @@ std::shared_ptr<const Catalog> visiblePart(std::shared_ptr<const Catalog> catalo
     return catalog;
   std::vector<Table> tables;
   for (const Table& table : catalog->tables())
-    if (!hidesTable(permissions, table.path))
+    if (!hidesTable(permissions, table))
       tables.push_back(visiblePart(table, permissions));
   return std::make_shared<Catalog>(std::move(tables), catalog->searchPath());
 }

@@ -32,6 +32,10 @@ bool hidesTable(const Permissions& permissions, const NameParts& table);
 /// A nested field is hidden with its parent: `card` hides `card.number`.
 bool hidesColumn(const Permissions& permissions, const NameParts& table, std::string_view column);
 
+/// These also count the rules that deny the table's kin or hide their columns.
+bool hidesTable(const Permissions& permissions, const Table& table);
+bool hidesColumn(const Permissions& permissions, const Table& table, std::string_view column);
+
 /// Whether `allow_functions` names it.
 bool admitsFunction(const Permissions& permissions, std::string_view name);
 

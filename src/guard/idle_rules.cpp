@@ -12,7 +12,7 @@ std::vector<std::string> idleRules(const Permissions& permissions, const Catalog
         sentences.push_back(fmt::format("'{}' in `{}` matches nothing.", pattern, key));
   };
   auto matchesTable = [](const std::string& pattern, const Table& table) {
-    return hidesTable({.denyTables = {pattern}}, table.path);
+    return hidesTable({.denyTables = {pattern}}, table);
   };
   check("allow_tables", permissions.allowTables, matchesTable);
   if (!std::ranges::contains(permissions.roleTables, "*"))
@@ -21,7 +21,7 @@ std::vector<std::string> idleRules(const Permissions& permissions, const Catalog
   check("hidden_columns", permissions.hiddenColumns, [](const std::string& pattern, const Table& table) {
     Permissions only{.hiddenColumns = {pattern}};
     return std::ranges::any_of(table.columns,
-                               [&](const Column& c) { return hidesColumn(only, table.path, c.name); });
+                               [&](const Column& c) { return hidesColumn(only, table, c.name); });
   });
   return sentences;
 }

@@ -37,8 +37,7 @@ void refuseLookalikes(const sql::Statement& statement, const Policy& policy) {
       for (const Table* table : policy.catalog->matching(reference.name)) {
         visible.push_back(table->name());
         for (const Column& column : table->columns)
-          (hidesColumn(policy.permissions, table->path, column.name) ? hidden : visible)
-              .push_back(column.name);
+          (hidesColumn(policy.permissions, *table, column.name) ? hidden : visible).push_back(column.name);
       }
 
   const sql::Tokens& t = statement.tokens;

@@ -89,9 +89,9 @@ bool namesType(const sql::Tokens& t, std::size_t i) {
 
 bool isGuardedTable(const std::string& name, const Policy& policy) {
   return std::ranges::any_of(policy.catalog->matching({&name, 1}), [&](const Table* table) {
-    return hidesTable(policy.permissions, table->path) ||
+    return hidesTable(policy.permissions, *table) ||
            std::ranges::any_of(table->columns, [&](const Column& column) {
-             return hidesColumn(policy.permissions, table->path, column.name);
+             return hidesColumn(policy.permissions, *table, column.name);
            });
   });
 }

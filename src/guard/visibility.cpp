@@ -86,15 +86,14 @@ private:
       std::erase_if(tables, [&](const Table* table) { return !catalog_.onSearchPath(table->path); });
     bool exists = !tables.empty() || reference.kind == Kind::Cte ||
                   rules_.emptyTables.contains(join(reference.name, "."));
-    if (!exists ||
-        std::ranges::any_of(tables, [&](const Table* t) { return hidesTable(permissions_, t->path); }))
+    if (!exists || std::ranges::any_of(tables, [&](const Table* t) { return hidesTable(permissions_, *t); }))
       throw UnknownName(Failure::UnknownTable, join(reference.name, "."));
 
     (tables.empty() ? aliases_ : known_).insert(lower(reference.name.back()));
     for (const Table* table : tables) {
       Use use{&reference, table};
       for (const Column& column : table->columns)
-        if (hidesColumn(permissions_, table->path, column.name))
+        if (hidesColumn(permissions_, *table, column.name))
           use.hidden.push_back(column.name);
         else
           known_.insert(lower(column.name));
@@ -168,9 +167,8 @@ private:
 
   bool namesGuardedTable(const std::string& name) const {
     return std::ranges::any_of(catalog_.matching({&name, 1}), [&](const Table* table) {
-      return hidesTable(permissions_, table->path) ||
-             std::ranges::any_of(table->columns, [&](const Column& c) {
-               return hidesColumn(permissions_, table->path, c.name);
+      return hidesTable(permissions_, *table) || std::ranges::any_of(table->columns, [&](const Column& c) {
+               return hidesColumn(permissions_, *table, c.name);
              });
     });
   }

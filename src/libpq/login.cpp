@@ -132,11 +132,13 @@ Login logInBlocking(const Parameters& parameters) {
   PQsetNoticeReceiver(connection, [](void*, const PGresult*) {}, nullptr);
 
   Clock::time_point asked = Clock::now();
-  Result limit(PQexec(connection, "SHOW statement_timeout"));
+  Result facts(PQexec(connection,
+                      "SELECT pg_catalog.current_setting('statement_timeout'), pg_catalog.pg_backend_pid()"));
   login.roundTrip = Clock::now() - asked;
-  if (PQntuples(limit.get()) != 1)
+  if (PQntuples(facts.get()) != 1)
     throw loginError(PQerrorMessage(connection));
-  login.timeLimit = durationOf(PQgetvalue(limit.get(), 0, 0));
+  login.timeLimit = durationOf(PQgetvalue(facts.get(), 0, 0));
+  login.pooled = parseNumber<int>(PQgetvalue(facts.get(), 0, 1)) != PQbackendPID(connection);
   return login;
 }
 

@@ -17,6 +17,8 @@ struct Login {
   /// The statement_timeout that the account came with; zero for none.
   std::chrono::milliseconds timeLimit{};
   Clock::duration roundTrip{};
+  /// A pooler stands between, as shows in its giving a process id of its own.
+  bool pooled = false;
 };
 
 /// Throws Invalid for an unknown option, Unavailable with advice on what to mend, or Cancelled.

@@ -15,6 +15,10 @@
 
 #include <csignal>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace dbmcp {
 namespace {
 
@@ -109,11 +113,23 @@ int run(const CommandLine& line, Redactor& redact) {
   return line.command == Command::Init ? init(line, settings) : withSources(line, settings);
 }
 
+/// By default each large reply's memory goes back to the kernel, and faulting it in again for the next takes
+/// a quarter of that call's time.
+void keepFreedMemory() {
+#ifdef __GLIBC__
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread yet.
+  ::mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 8 << 20);
+  // NOLINTEND(concurrency-mt-unsafe)
+#endif
+}
+
 } // namespace
 } // namespace dbmcp
 
 int main(int count, char** words) {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  dbmcp::keepFreedMemory();
   std::span arguments(words, static_cast<std::size_t>(count));
   dbmcp::hostChdbIfAsked(arguments);
   dbmcp::Redactor redact;

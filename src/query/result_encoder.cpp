@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "drivers/note.h"
 
 namespace dbmcp {
 namespace {
@@ -12,6 +11,18 @@ namespace {
 constexpr std::int64_t largestSafeInteger = (std::int64_t{1} << 53U) - 1;
 constexpr std::size_t bytesInCharacter = 4;
 constexpr std::size_t shortestRow = 4; // [1],
+
+/// Whether a number is spelt as we would spell it, so that it need not be read. No two decimals of up to 15
+/// digits are the same double, and so each is the shortest text of its own.
+bool isOwnSpelling(std::string_view number) {
+  constexpr std::size_t mostDigits = std::numeric_limits<double>::digits10;
+  std::string_view digits = number.substr(number.starts_with('-') ? 1 : 0);
+  if (digits.empty() || digits.size() > mostDigits || digits.front() < '1' || digits.front() > '9')
+    return false;
+  const auto* point = std::ranges::find_if_not(digits, isDigit);
+  return point == digits.end() ||
+         (*point == '.' && digits.back() > '0' && std::all_of(point + 1, digits.end(), isDigit));
+}
 
 void appendList(std::string& out, const auto& items, const auto& textOf) {
   out += '[';
@@ -62,10 +73,6 @@ void ResultEncoder::endRow() {
 }
 
 void ResultEncoder::warn(std::string_view code, std::string_view message) {
-  if (code == asNote) {
-    driverNotes_.emplace_back(message);
-    return;
-  }
   appendJson(warnings_.empty() ? warnings_ : warnings_ += ',',
              json::object{{"code", code}, {"message", message}});
 }
@@ -104,6 +111,23 @@ void ResultEncoder::real(float value) {
 void ResultEncoder::real(double value) {
   appendJsonNumber(out_, value);
   endValue();
+}
+
+void ResultEncoder::integerText(std::string_view digits) {
+  if (!isOwnSpelling(digits)) {
+    RowSink::integerText(digits);
+    return;
+  }
+  out_ += digits;
+  endValue();
+}
+
+bool ResultEncoder::doubleText(std::string_view text) {
+  if (!isOwnSpelling(text))
+    return RowSink::doubleText(text);
+  out_ += text;
+  endValue();
+  return true;
 }
 
 void ResultEncoder::exact(std::string_view text) {

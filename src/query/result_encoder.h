@@ -40,6 +40,7 @@ public:
   void endRow() override;
 
   void warn(std::string_view code, std::string_view message) override;
+  void note(std::string_view message) override { driverNotes_.emplace_back(message); }
 
   void null() override;
   void boolean(bool value) override;
@@ -49,6 +50,8 @@ public:
   void exact(std::string_view text) override;
   void text(std::string_view text) override;
   void binary(std::string_view bytes) override;
+  void integerText(std::string_view digits) override;
+  bool doubleText(std::string_view text) override;
 
   void beginArray() override { open('['); }
   void endArray() override { close(']'); }

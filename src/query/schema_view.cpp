@@ -76,7 +76,7 @@ SchemaView::SchemaView(const std::shared_ptr<const Catalog>& whole, const Permis
   hiddenNames_ = census.hidden();
   std::vector<std::string> tables;
   for (const Table& table : whole->tables())
-    if (hidesTable(permissions, table.path))
+    if (hidesTable(permissions, table))
       tables.push_back(table.name());
   hiddenTables_ = NameSet(std::move(tables));
 }

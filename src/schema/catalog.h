@@ -44,7 +44,10 @@ struct Table {
   std::vector<ForeignKey> foreignKeys;
   std::vector<Index> indexes;
   std::vector<std::pair<std::string, std::string>>
-      details;           ///< Particular to the engine: its sorting key, say.
+      details; ///< Particular to the engine: its sorting key, say.
+  /// The tables that hold some of its rows, or show them: partitions, heirs and ancestors. Listed only where
+  /// there are access rules.
+  std::vector<NameParts> kin;
   bool outlined = false; ///< Only its name and kind are known: there was no time to sample it.
 
   const std::string& name() const { return path.back(); }

@@ -5,6 +5,7 @@
 #include "drivers/clickhouse/catalog.h"
 #include "drivers/clickhouse/errors.h"
 #include "drivers/clickhouse/row_reader.h"
+#include "drivers/judged_forms.h"
 
 #include <sys/socket.h>
 
@@ -90,7 +91,10 @@ public:
     // Only a query can be streamed, and a stream garbles the row of totals.
     bool stream = statement.verb().isAny("select with from") &&
                   std::ranges::none_of(statement.tokens, [](const sql::Token& t) { return t.is("totals"); });
-    run({.sql = query.text(), .stream = stream, .judge = layers_.verdict}, rows, stop);
+    bool judge = layers_.verdict && !judged_.contains(statement);
+    run({.sql = query.text(), .stream = stream, .judge = judge}, rows, stop);
+    if (judge)
+      judged_.add(statement);
   }
 
   std::optional<std::int64_t> write(const ApprovedWrite& statement, const std::stop_token& stop) override {
@@ -196,6 +200,7 @@ private:
   ChdbDriver& driver_;
   Layers layers_;
   std::vector<std::string> settings_;
+  JudgedForms judged_;
 
   std::mutex mutex_; ///< Held to change what follows, or to read it from another thread.
   std::weak_ptr<HostProcess> host_;

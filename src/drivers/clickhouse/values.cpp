@@ -57,9 +57,8 @@ void putDecimal(std::string_view text, std::size_t scale, RowSink& sink) {
   sink.exact(padded);
 }
 
-template <typename Float>
 bool putFloat(std::string_view text, RowSink& sink) {
-  std::optional<Float> number = parseNumber<Float>(text);
+  std::optional<float> number = parseNumber<float>(text);
   if (number)
     sink.real(*number);
   return number.has_value();
@@ -72,9 +71,9 @@ bool putScalar(std::string_view text, const ValueType& type, RowSink& sink) {
     sink.integerText(text);
     return numeric;
   case Kind::Float32:
-    return putFloat<float>(text, sink);
+    return putFloat(text, sink);
   case Kind::Float64:
-    return putFloat<double>(text, sink);
+    return sink.doubleText(text);
   case Kind::Decimal:
     putDecimal(text, type.scale, sink);
     return numeric;

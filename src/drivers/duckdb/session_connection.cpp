@@ -23,8 +23,10 @@ SessionConnection::inSession(std::function<void(const Session&)> work) {
 void SessionConnection::stream(const Session& session, const ApprovedQuery& query, Layers layers,
                                RowSink& rows) {
   Statement statement = session.parseOne(query.text());
-  if (layers.verdict)
+  if (layers.verdict && !judged_.contains(query.statement())) {
     checkReads(session, statement, query);
+    judged_.add(query.statement());
+  }
   session.stream(statement, rows);
 }
 

@@ -2,7 +2,6 @@
 
 #include "drivers/duckdb/session_connection.h"
 #include "drivers/files/shelf.h"
-#include "drivers/note.h"
 
 #include <set>
 
@@ -129,9 +128,9 @@ private:
     for (const Column& column : shelved.table.columns)
       if (!column.comment.empty() && mentions.names(column.name) &&
           context_.source.permissions.hiddenColumns.empty())
-        rows.warn(asNote, fmt::format("{}.{}: {}", shelved.table.name(), column.name, column.comment));
+        rows.note(fmt::format("{}.{}: {}", shelved.table.name(), column.name, column.comment));
     if (const FileTable& content = *shelved.content; !content.notes.empty())
-      rows.warn(asNote, fmt::format("{}: {}", shelved.table.name(), join(content.notes, " ")));
+      rows.note(fmt::format("{}: {}", shelved.table.name(), join(content.notes, " ")));
     for (const std::string& warning : shelved.content->warnings)
       rows.warn("doubtful_rows", fmt::format("{}: {}", shelved.table.name(), warning));
   }

@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -242,7 +241,7 @@ void TextResult::put(RowSink& sink) const {
     switch (forms_[i]) {
     case Signed:
     case Unsigned: sink.integerText(text); break;
-    case Double:   sink.real(parseNumber<double>(text).value_or(NAN)); break;
+    case Double:   if (!sink.doubleText(text)) sink.exact(text); break;
     case DateTime: sink.timestampText(text); break;
     case Json:     sink.jsonText(text); break;
     case Binary:   sink.binary(text); break;

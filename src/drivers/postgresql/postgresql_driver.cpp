@@ -15,7 +15,8 @@ namespace text = embedded::postgresql_driver;
 class PostgresqlConnection final : public Connection {
 public:
   PostgresqlConnection(const DriverContext& context, Intent intent, const std::stop_token& stop)
-      : session_(context, stop), verdict_(context.source.permissions, intent), layers_(context.layers) {}
+      : session_(context, stop), verdict_(context.source.permissions, intent), layers_(context.layers),
+        hasRules_(hidesAnything(context.source.permissions)) {}
 
   void read(const ApprovedQuery& query, RowSink& rows, const std::stop_token& stop) override {
     types_.forgetRowTypes();
@@ -46,6 +47,8 @@ public:
     };
     CatalogRows rows{ofRelations(text::tables_sql), ofRelations(text::columns_sql),
                      ofRelations(text::keys_sql)};
+    if (hasRules_)
+      rows.kin = ofRelations(text::kin_sql);
     std::vector<NameParts> searchPath;
     for (std::string& schema : fetch({"SELECT unnest(current_schemas(false))"}, stop).texts())
       searchPath.push_back({std::move(schema)});
@@ -103,6 +106,7 @@ private:
   Types types_;
   Verdict verdict_;
   Layers layers_;
+  bool hasRules_;
   std::string versionSnapshot_;
   std::string version_;
 };

@@ -45,7 +45,12 @@ Session::Session(const DriverContext& context, const std::stop_token& stop)
   // An administrator's stricter limit for the account stands.
   auto limit = std::min(engineTimeout(context.settings),
                         login_.timeLimit > 0ms ? login_.timeLimit : std::chrono::milliseconds(INT32_MAX));
-  setTimeLimit_ = fmt::format("SET LOCAL statement_timeout = {}", limit.count());
+  const char* scope = login_.pooled ? "LOCAL" : "SESSION";
+  standingSettings_ = {fmt::format("SET {} statement_timeout = {}", scope, limit.count()),
+                       fmt::format("SET {} extra_float_digits = 3", scope)};
+  if (!login_.pooled &&
+      failed(Result(PQexec(connection(), join(std::exchange(standingSettings_, {}), ";").c_str()))))
+    lost(PQerrorMessage(connection()));
   PQenterPipelineMode(connection());
 }
 
@@ -97,7 +102,9 @@ std::vector<const char*> Session::settingsFor(std::string_view statement) const 
     const char* value = PQparameterStatus(connection(), name);
     return std::string_view(value ? value : "");
   };
-  std::vector<const char*> settings{setTimeLimit_.c_str(), "SET LOCAL extra_float_digits = 3"};
+  std::vector<const char*> settings;
+  for (const std::string& setting : standingSettings_)
+    settings.push_back(setting.c_str());
   if (statement.contains('\\'))
     settings.push_back("SET LOCAL standard_conforming_strings = on");
   if (!reported("DateStyle").starts_with("ISO"))

@@ -1,7 +1,8 @@
 // One connection's protocol: a transaction is sent whole, in one pipeline, and its rows are streamed back.
 //
-// Nothing outlives a transaction, neither a setting nor a prepared statement, so a pooler may give each to
-// another server process. One thread at a time uses a Session; cancel() and sever() may come from any.
+// Behind a pooler, which may give each transaction to another server process, nothing outlives one: neither a
+// setting nor a prepared statement. One thread at a time uses a Session; cancel() and sever() may come from
+// any.
 #pragma once
 
 #include "drivers/driver.h"
@@ -57,7 +58,7 @@ private:
 
   Login login_;
   const Permissions& permissions_;
-  std::string setTimeLimit_;
+  std::vector<std::string> standingSettings_; ///< For every transaction. Empty once the session has them.
   /// Our own copy: libpq closes its descriptor when it likes, and the number is then anyone's.
   Descriptor socket_;
   std::mutex cancelling_;

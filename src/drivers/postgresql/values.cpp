@@ -112,9 +112,8 @@ void putBinary(RowSink& sink, std::string_view text) {
   sink.binary({reinterpret_cast<const char*>(bytes.get()), size});
 }
 
-template <typename Float>
 void putFloat(RowSink& sink, std::string_view text) {
-  if (std::optional<Float> number = parseNumber<Float>(text))
+  if (std::optional<float> number = parseNumber<float>(text))
     sink.real(*number);
   else
     sink.exact(text);
@@ -135,9 +134,9 @@ void putValue(RowSink& sink, std::string_view text, const Type& type, const Type
   case Integer:
     return sink.integerText(text);
   case Real:
-    return putFloat<float>(sink, text);
+    return putFloat(sink, text);
   case Double:
-    return putFloat<double>(sink, text);
+    return sink.doubleText(text) ? void() : sink.exact(text);
   case Time:
     return sink.timestampText(text);
   case Binary:

@@ -164,7 +164,7 @@ bool Project::revealsHidden(std::string_view text, std::span<const std::size_t> 
   return std::ranges::any_of(wordsIn(text), [&](const std::string& word) {
     return hiddenModels_.contains(word) || schema_->hidesTableNamed(word) ||
            std::ranges::any_of(origins, [&](std::size_t origin) {
-             return hidesColumn(permissions_, tables_[places_[origin]]->path, word);
+             return hidesColumn(permissions_, *tables_[places_[origin]], word);
            });
   });
 }

@@ -179,6 +179,23 @@ def test_access_rules_hold_for_long_names_partitions_and_error_details(create, s
     assert "hidden_child" not in mcp.error("write_sql", sql="UPDATE open SET v = 'j'")
 
 
+def test_a_rule_covers_the_tables_that_share_its_rows(create, serve, configure):
+    database = create("""CREATE TABLE pay (v text) PARTITION BY LIST (v);
+        CREATE TABLE pay_rest PARTITION OF pay DEFAULT PARTITION BY LIST (v);
+        CREATE TABLE pay_board PARTITION OF pay_rest DEFAULT;
+        CREATE TABLE people (id int, ssn text); CREATE TABLE staff () INHERITS (people);
+        CREATE TABLE cases (v text);
+        CREATE TABLE sealed () INHERITS (cases); CREATE TABLE open () INHERITS (cases);
+        INSERT INTO pay VALUES ('canary'); INSERT INTO staff VALUES (1, 'canary');
+        INSERT INTO sealed VALUES ('canary')""")
+    rules = {"deny_tables": ["pay_board", "sealed"], "hidden_columns": ["people.ssn"]}
+    mcp = serve(*configure(db={"url": database.source} | rules))
+    assert [table["name"] for table in mcp.call("list_tables")["tables"]] == ["open", "people", "staff"]
+    for query in ["TABLE pay", "TABLE cases", "TABLE staff", "SELECT ssn FROM staff"]:
+        assert "canary" not in mcp.error("run_sql", sql=query)
+    assert mcp.rows("SELECT id FROM staff") == [[1]]
+
+
 WAREHOUSE = """
 CREATE SCHEMA sales;
 CREATE TABLE sales.orders (region text, id int, total numeric(8, 2), PRIMARY KEY (region, id));

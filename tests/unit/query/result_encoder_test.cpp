@@ -39,6 +39,31 @@ TEST(ResultEncoder, JsonKeepsEveryDigit) {
   EXPECT_EQ(cellOf({}, [](RowSink& s) { s.jsonText("[1,"); }), R"("[1,")");
 }
 
+TEST(ResultEncoder, NumbersComeAlikeFromTextAndFromBits) {
+  for (auto [text, written] : {std::pair{"1e+05", "100000"},
+                               {"-0", "-0.0"},
+                               {"0.0001", "0.0001"},
+                               {"0.00001", "1e-05"},
+                               {"2.50", "2.5"},
+                               {"007", "7"},
+                               {"3.", "3"},
+                               {"1e16", "1e+16"},
+                               {"inf", R"("Infinity")"}})
+    EXPECT_EQ(cellOf({}, [&](RowSink& s) { s.doubleText(text); }), written);
+  EXPECT_EQ(cellOf({}, [](RowSink& s) { s.integerText("0042"); }), "42");
+
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 5000; ++round) {
+    std::string text = fmt::format("{}{}.{}", round % 2 ? "-" : "", 1 + (random() >> (14 + random() % 50)),
+                                   random() >> (44 + random() % 20));
+    double number = std::stod(text);
+    ASSERT_EQ(cellOf({}, [&](RowSink& s) { s.doubleText(text); }), fmt::to_string(number));
+    std::string written;
+    appendJsonNumber(written, number);
+    ASSERT_EQ(written, fmt::to_string(number));
+  }
+}
+
 TEST(ResultEncoder, AWholeResultFailsInsteadOfBeingCut) {
   EXPECT_TRUE(fails([] { oneCell({.bytes = 5, .failWhenFull = true}, [](RowSink& s) { s.text("123456"); }); },
                     Failure::Refused, "--max-whole-bytes"));
