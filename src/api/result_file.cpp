@@ -6,6 +6,7 @@
 #include <boost/json/monotonic_resource.hpp>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 namespace dbmcp::api {
@@ -13,7 +14,6 @@ namespace {
 
 constexpr std::size_t rowGroupBytes = 32U << 20U;
 constexpr std::size_t usualRowGroup = 122'880;
-constexpr std::size_t smallestRowGroup = 2048;
 constexpr std::size_t usualLongestRow = 16U << 20U;
 
 } // namespace
@@ -30,19 +30,20 @@ void ResultFile::restart() {
 void ResultFile::take(std::size_t number, std::string_view row) {
   if (number == 0)
     restart();
-  json::monotonic_resource memory;
+  std::array<unsigned char, 4096> room;
+  json::monotonic_resource memory(room.data(), room.size());
   const json::value cells = parseJson(row, "A row", &memory);
-  std::string line;
+  line_.clear();
   if (format_ == Format::Csv) {
-    appendCsvRecord(line, cells.get_array());
+    appendCsvRecord(line_, cells.get_array());
   } else {
     columns_.resize(cells.get_array().size());
     for (auto [column, cell] : std::views::zip(columns_, cells.get_array()))
       column.observe(cell);
-    line.append(row) += '\n';
-    longestRow_ = std::max(longestRow_, line.size());
+    line_.append(row) += '\n';
+    longestRow_ = std::max(longestRow_, line_.size());
   }
-  rows_.append(line);
+  rows_.append(line_);
   if (overflowed())
     throw Error(Failure::Refused,
                 "The whole result is larger than {} bytes (--max-download-bytes), so none of it is given. "
@@ -90,7 +91,7 @@ std::string ResultFile::copyStatement(const json::object& result, const fs::path
                      "TO {} (FORMAT parquet, ROW_GROUP_SIZE {})",
                      join(list, ", "), sql::quoteString(rows_.path().string(), dialect),
                      std::max(longestRow_, usualLongestRow), sql::quoteString(target.string(), dialect),
-                     std::clamp(rowGroupBytes / longestRow_, smallestRowGroup, usualRowGroup));
+                     std::clamp(rowGroupBytes / longestRow_, 1UZ, usualRowGroup));
 }
 
 } // namespace dbmcp::api

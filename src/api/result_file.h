@@ -35,6 +35,7 @@ private:
   ScratchFolder folder_;
   FileWriter rows_; ///< As CSV, or for Parquet a JSON array on each line.
   std::vector<ParquetColumn> columns_;
+  std::string line_;
   std::size_t longestRow_ = 1;
 };
 

@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace dbmcp {
 namespace {
 
@@ -11,15 +14,24 @@ bool startsFormula(std::string_view text) {
          (start.find_first_of("=+-@") == 0 && !spellsNumber(text));
 }
 
-void appendField(std::string& out, std::string text) {
-  if (startsFormula(text))
-    text.insert(0, 1, '\'');
-  // Semicolons and tabs separate fields in some locales, where what follows one could start a formula.
-  if (text.empty() || text.find_first_of("\",\r\n;\t") != std::string::npos ||
-      trim(text).size() != text.size())
-    out.append("\"").append(replaceAll(text, "\"", "\"\"")).append("\"");
-  else
-    out += text;
+/// Semicolons and tabs separate fields in some locales, where what follows one could start a formula.
+bool isSpecial(char c) { return c == '"' || c == ',' || c == '\r' || c == '\n' || c == ';' || c == '\t'; }
+
+void appendField(std::string& out, std::string_view text) {
+  const bool formula = startsFormula(text);
+  const bool quoted = text.empty() || (isSpace(text.front()) && !formula) || isSpace(text.back()) ||
+                      std::ranges::any_of(text, isSpecial);
+  if (quoted)
+    out += '"';
+  if (formula)
+    out += '\'';
+  for (std::size_t quote = 0; quoted && (quote = text.find('"')) != std::string_view::npos;) {
+    out.append(text.substr(0, quote + 1)) += '"';
+    text.remove_prefix(quote + 1);
+  }
+  out += text;
+  if (quoted)
+    out += '"';
 }
 
 } // namespace
@@ -38,8 +50,12 @@ void appendCsvRecord(std::string& out, const json::array& cells) {
   const char* separator = "";
   for (const json::value& cell : cells) {
     out += std::exchange(separator, ",");
-    if (!cell.is_null())
-      appendField(out, cell.is_string() ? std::string(cell.get_string()) : toJson(cell));
+    if (cell.is_string())
+      appendField(out, cell.get_string());
+    else if (cell.is_int64())
+      appendJsonNumber(out, cell.get_int64());
+    else if (!cell.is_null())
+      appendField(out, toJson(cell));
   }
   out += '\n';
 }
