@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+from servers import postgresql
 from servers.server import Daemon, free_port, scratch_folder
 
 from bench.contenders import tool
@@ -19,13 +20,16 @@ from bench.replicas import listens
 from bench.session import INITIALIZE, PROGRAMS, TOKEN, Failure, Json, message
 
 CLIENTS = 4
-PHASES = 10
-MOST_GROWTH = {"MiB": 8, "Threads": 2, "Descriptors": 8}
-"""From the most of the first half to the end. A pool may still gain a connection, and an index be rebuilt."""
+PHASES = 20
+MOST_GROWTH = {"MiB": 1, "Threads": 0, "Descriptors": 2}
+"""From the most of the first half to the most of the second. The caches fill and empty within each half,
+but a pool may still gain a connection."""
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
 SHOP = """CREATE TABLE orders (id INTEGER PRIMARY KEY, city TEXT, amount REAL);
 WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 200)
 INSERT INTO orders SELECT i, 'City ' || (i % 20), i * 1.5 FROM n"""
+DEPOT = "CREATE TABLE parcels AS SELECT i AS id, 'City ' || i % 20 AS city FROM generate_series(1, 200) i"
+ASLEEP = "SELECT pg_sleep(600)"
 JOIN = "SELECT count(*) FROM shop.orders o JOIN cities.cities c ON c.city = o.city WHERE o.id <> {n}"
 
 
@@ -40,6 +44,10 @@ def framed(path: str, body: bytes, token: str = TOKEN, session: str = "") -> byt
 
 def shop(sql: str) -> Json:
     return tool("run_sql", sql=sql, database="shop")
+
+
+def depot(sql: str) -> Json:
+    return tool("run_sql", sql=sql, database="depot")
 
 
 def called(call: Json, session: str = "") -> bytes:
@@ -88,6 +96,13 @@ class Client:
         sql = f"SELECT city, sum(amount) FROM orders WHERE city <> 'Town {n}' GROUP BY city"
         self.usual.ask(called(shop(sql)), b"City 7")
 
+    def remote(self, n: int) -> None:
+        sql = f"SELECT id + {n} AS c{n} FROM parcels WHERE id = 1"
+        self.usual.ask(called(depot(sql)), b"[[%d]]" % (n + 1))
+
+    def remote_mistake(self, n: int) -> None:
+        self.usual.ask(called(depot(f"SELECT {n} / (id - 100) FROM parcels")), b"division by zero")
+
     def mistake(self, n: int) -> None:
         self.usual.ask(
             called(shop(f"SELECT c{n} FROM orders" if n % 2 else "DELETE FROM orders")), b"isError"
@@ -124,6 +139,11 @@ class Client:
             other.socket.sendall(framed("/api/download", body) if n % 2 else called(shop(ENDLESS)))
             time.sleep(0.002)
 
+    def drop_remote(self, n: int) -> None:
+        with closing(Connection(self.port)) as other:
+            other.socket.sendall(called(depot(ASLEEP)))
+            time.sleep(0.002)
+
     def drop_stream(self, n: int) -> None:
         with closing(Connection(self.port)) as other:
             other.ask(framed("/sse", b""), b" 200 ")
@@ -132,7 +152,7 @@ class Client:
         with closing(Connection(self.port)) as other:
             greeting = other.ask(framed("/mcp", INITIALIZE), b"Mcp-Session-Id").decode()
             session = re.findall(r"Mcp-Session-Id: (\S+)", greeting)[0]
-            other.socket.sendall(called(shop(ENDLESS), session))
+            other.socket.sendall(called(shop(ENDLESS) if n % 2 else depot(ASLEEP), session))
             notice = framed("/mcp", message("notifications/cancelled", {"requestId": 1}), session=session)
             other.socket.settimeout(0.002)
             while True:  # The notice may overtake the call.
@@ -145,8 +165,10 @@ class Client:
 
 
 MIX = {
-    Client.query: 5500,
-    Client.aggregate: 500,
+    Client.query: 4000,
+    Client.aggregate: 1000,
+    Client.remote: 900,
+    Client.remote_mistake: 100,
     Client.mistake: 1000,
     Client.schema: 1300,
     Client.context: 200,
@@ -155,7 +177,8 @@ MIX = {
     Client.join: 10,
     Client.stranger: 100,
     Client.drop_request: 100,
-    Client.drop_query: 5,
+    Client.drop_query: 1,
+    Client.drop_remote: 4,
     Client.drop_stream: 15,
     Client.cancel: 20,
 }
@@ -170,23 +193,23 @@ def drive(port: int, numbers: range) -> None:
             step(client, n)
 
 
-def holdings(pid: int) -> list[int]:
+def holdings(pid: int) -> list[float]:
     """The least of a few looks, since a dropped connection takes a moment to be noticed."""
     looks = []
-    for _ in range(12):
-        time.sleep(0.25)
+    for _ in range(6):
+        time.sleep(0.1)
         status = dict(re.findall(r"(\w+):\s+(\d+)", Path(f"/proc/{pid}/status").read_text()))
         descriptors = len(list(Path(f"/proc/{pid}/fd").iterdir()))
-        looks.append([int(status["RssAnon"]) // 1024, int(status["Threads"]), descriptors])
+        looks.append([int(status["RssAnon"]) / 1024, int(status["Threads"]), descriptors])
     return [min(column) for column in zip(*looks, strict=True)]
 
 
-def server(folder: Path, port: int) -> Daemon:
+def server(folder: Path, port: int, remote: str) -> Daemon:
     with closing(sqlite3.connect(folder / "shop.sqlite")) as database:
         database.executescript(SHOP)
     (folder / "cities.csv").write_text("city,size\n" + "".join(f"City {n},{n}\n" for n in range(20)))
     settings = {
-        "sources": {"shop": "shop.sqlite", "cities": "cities.csv"},
+        "sources": {"shop": "shop.sqlite", "cities": "cities.csv", "depot": remote},
         "roles": {"reader": {"sources": ["shop"], "hidden_columns": ["amount"]}},
         "tokens": {"reader": {"token": "token-of-the-reader", "role": "reader"}},
         "transport": "http",
@@ -203,13 +226,17 @@ def report(calls: int) -> bool:
     port, each, rows = free_port(), calls // PHASES, []
     print_row(["Calls", *MOST_GROWTH])
     print_row(["--:"] * 4)
-    with scratch_folder("soak") as folder, server(folder, port) as daemon, ThreadPoolExecutor() as pool:
-        for done in range(each, calls + 1, each):
-            shares = [range(done - each + 1 + client, done + 1, CLIENTS) for client in range(CLIENTS)]
-            list(pool.map(drive, [port] * CLIENTS, shares))
-            rows.append(holdings(daemon.process.pid))
-            print_row([f"{done:,}", *map(str, rows[-1])])
-    growth = [column[-1] - max(column[: PHASES // 2]) for column in zip(*rows, strict=True)]
-    met = all(grown <= most for grown, most in zip(growth, MOST_GROWTH.values(), strict=True))
-    print(f"\nFlat over the second half: {MET if met else MISSED}")
-    return met
+    with scratch_folder("soak") as folder, postgresql.start() as engine, ThreadPoolExecutor() as pool:
+        remote = engine.create("depot", DEPOT)
+        with server(folder, port, remote.source) as daemon:
+            for done in range(each, calls + 1, each):
+                shares = [range(done - each + 1 + client, done + 1, CLIENTS) for client in range(CLIENTS)]
+                list(pool.map(drive, [port] * CLIENTS, shares))
+                rows.append(holdings(daemon.process.pid))
+                print_row([f"{done:,}", *(f"{held:.3g}" for held in rows[-1])])
+            sleepers = remote.running("pg_sleep")
+    growth = [max(column[PHASES // 2 :]) - max(column[: PHASES // 2]) for column in zip(*rows, strict=True)]
+    flat = all(grown <= most for grown, most in zip(growth, MOST_GROWTH.values(), strict=True))
+    print(f"\nFlat over the second half: {MET if flat else MISSED}")
+    print(f"No cancelled query still runs in PostgreSQL: {MISSED if sleepers else MET}")
+    return flat and not sleepers

@@ -14,6 +14,10 @@
 
 #include <csignal>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace dbmcp {
 namespace {
 
@@ -78,8 +82,18 @@ net::Listener listenerFor(const Settings& settings, bool anyPort) {
   }
 }
 
+/// glibc deals threads out over eight heaps a core, and each heap keeps the most that it has ever needed.
+/// With a thread for each connection, memory would creep up until every heap had served the costliest call.
+void keepOneHeapForEachCore() {
+#ifdef __GLIBC__
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): it takes the allocator's lock.
+  ::mallopt(M_ARENA_MAX, static_cast<int>(std::thread::hardware_concurrency()));
+#endif
+}
+
 void serveHttpUntil(const Latch& end, mcp::Server& server, const Settings& settings, Toolbox& toolbox,
                     Opening opening) {
+  keepOneHeapForEachCore();
   std::shared_ptr<net::TlsIdentity> tls = tlsIdentityOf(settings);
   net::Listener listener = listenerFor(settings, opening.anyPort);
   if (settings.noAuth && !listener.isLoopback())
