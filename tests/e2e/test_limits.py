@@ -6,17 +6,25 @@
 import json
 import os
 import resource
+import socket
 import sys
+import threading
 import time
-from contextlib import contextmanager
+import zipfile
+from contextlib import ExitStack, contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from support.harness import TOKEN
 from support.workbooks import write_workbook
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits another process's memory")
 
 SECONDS = float(os.environ.get("DBMCP_REFUSAL_SECONDS", "30"))
 MIB = 1 << 20
+LONG_ROWS = (
+    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT hex(zeroblob(5000)) FROM n"
+)
 
 
 def capped(server):
@@ -72,6 +80,7 @@ def union(count):
     added_source=(lambda: ("write_sql", {"sql": "CREATE DATABASE a PARAMETERS {" + "a:1," * 200_000}), "16"),
     added_name=(lambda: ("write_sql", {"sql": f"CREATE DATABASE {'a' * 64} ENGINE = sqlite"}), "63"),
     stages=(lambda: mongo(pipeline=[{"$skip": 1}] * 50_000), "1000"),
+    mongo_nesting=(lambda: mongo(filter={"a": json.loads(nested(200))}), "200 deep"),
 )
 def test_arguments(serve, configure, pets, tmp_path, make, said):
     (other := tmp_path / "other.sqlite").write_bytes(pets.read_bytes())
@@ -109,6 +118,8 @@ def test_messages(serve, pets, make, said):
         lambda: ("/api/ask", {"question": "x", "history": [{"role": "user", "content": "x"}] * 13}),
         422,
     ),
+    login=(lambda: ("/api/login", {"username": "x", "password": "x" * 17_000}), 413),
+    token=(lambda: ("/api/tools/run_sql", b"", {"Authorization": "Bearer " + "x" * 17_000}), 401),
     example_question=(lambda: ("/api/examples", {"question": "x" * MIB, "sql": "SELECT 1"}), 400),
     example_query=(lambda: ("/api/examples", {"question": "x", "sql": "SELECT 1" + " " * 4000 + ",2"}), 400),
 )
@@ -118,8 +129,94 @@ def test_requests(serve_http, pets, make, said):
         assert server.exchange("POST", *request)[0] == said
 
 
+@pytest.mark.parametrize(
+    ("flag", "path", "body", "status"),
+    [
+        ("--max-whole-bytes", "/api/tools/run_sql?whole=1", {}, 403),
+        ("--max-download-bytes", "/api/download", {"format": "csv"}, 413),
+        ("--max-download-bytes", "/api/download", {"format": "parquet"}, 413),
+    ],
+)
+def test_endless_results(serve_http, pets, flag, path, body, status):
+    """With a lower limit than the usual, since the rows up to it are rightly fetched first."""
+    server = capped(serve_http(pets, flag, 16 * MIB))
+    with soon(server):
+        code, _, reply = server.exchange("POST", path, {"sql": LONG_ROWS} | body)
+        assert code == status and flag in reply.decode()
+
+
+def test_the_answers_of_a_batch(serve_http, pets):
+    server = capped(serve_http(pets))
+    call = {
+        "name": "run_sql",
+        "arguments": {"sql": LONG_ROWS + " LIMIT 2000"},
+        "_meta": {"db-mcp/whole": True},
+    }
+    with soon(server):
+        body = server.exchange("POST", "/mcp", [server.message("tools/call", call) for _ in range(100)])[2]
+    assert [answer.get("error", {}).get("code") for answer in json.loads(body)] == [None] * 4 + [-32000] * 96
+
+
+def test_streams_and_their_calls(serve_http, configure, pets):
+    def open_stream():
+        stream = stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+        stream.sendall(
+            f"GET /sse HTTP/1.0\r\nHost: localhost\r\nAuthorization: Bearer {TOKEN}\r\n\r\n".encode()
+        )
+        return stack.enter_context(stream.makefile())
+
+    # No cap: it counts the whole stack of each thread, used or not.
+    server = serve_http(*configure(pets={"path": str(pets), "pool_size": 1}), "--timeout", 600)
+    with ExitStack() as stack:
+        streams = [open_stream() for _ in range(256)]
+        paths = [next(line for line in stream if line.startswith("data")).split()[1] for stream in streams]
+        with soon(server):
+            assert " 429 " in open_stream().readline()
+        call = {"name": "run_sql", "arguments": {"sql": f"SELECT count(*) FROM ({LONG_ROWS})"}}
+        statuses = [
+            server.exchange("POST", paths[0], server.message("tools/call", call))[0] for _ in range(65)
+        ]
+        assert statuses == [202] * 64 + [429]
+
+
+def stored(folder, name, key, entries):
+    write(folder / name, json.dumps({"version": 1, key: list(entries)}))
+
+
+@pytest.mark.parametrize(
+    ("count", "upload", "said"), [(100, True, "100 uploads"), (200, False, "200 sources")]
+)
+def test_added_sources(serve_http, pets, tmp_path, count, upload, said):
+    file = write(tmp_path / ("state/uploads/a.csv" if upload else "a.csv"), "a\n1\n")
+    entries = (
+        {"name": f"s{n}", "location": str(file), "type": "files", "upload": upload} for n in range(count)
+    )
+    stored(tmp_path, "state/sources.json", "sources", entries)
+    server = capped(serve_http(pets, "--allow-adding-sources"))
+    with soon(server):
+        assert said in server.exchange("POST", "/api/uploads?name=b.csv", b"b\n1\n")[2].decode()
+
+
+def test_unapproved_corrections(serve, pets, tmp_path):
+    server = capped(serve(pets))
+    server.call("save_correction", correction="The first.", tables=["pets"])
+    [first] = json.loads((tmp_path / "state/corrections.json").read_text())["corrections"]
+    entries = (first | {"id": f"corr_{n}", "correction": f"Number {n}."} for n in range(2000))
+    stored(tmp_path, "state/corrections.json", "corrections", entries)
+    with soon(server):
+        assert "2000 of your" in server.error("save_correction", correction="One more.", tables=["pets"])
+
+
+def test_documents(serve, pets, tmp_path):
+    for number in range(2100):
+        write(tmp_path / f"notes/{number}.md", "Pets.")
+    server = capped(serve(pets, "--knowledge", tmp_path / "notes"))
+    with soon(server):
+        assert "2000 documents" in reply_to(server, "get_context", question="pets")
+
+
 def write(path, text):
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
     return path
 
@@ -130,7 +227,17 @@ def crowd(folder):
     return folder / "many"
 
 
+def many_strings(folder):
+    """The archive says how large they are, which spares making them."""
+    path = write_workbook(folder / "a.xlsx", {"s": [["a"]]})
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.getinfo("xl/strings.xml").file_size = 1025 * MIB
+        archive.comment = b"This makes it write its directory again."
+    return path
+
+
 @each(
+    shared_strings=(many_strings, "1 GiB"),
     files=(crowd, "10000 files"),
     columns=(lambda at: write(at / "a.csv", "a," * 100_000 + "\n1\n"), "16384"),
     keys=(lambda at: write(at / "a.json", json.dumps([{f"k{n}": 1 for n in range(100_000)}])), "16384"),
@@ -156,7 +263,7 @@ def reply_to(server, tool, **arguments):
 @pytest.mark.parametrize(
     ("path", "tool", "said"),
     [
-        ("corrections.json", "get_corrections", f"{8 * MIB} bytes"),
+        ("corrections.json", "get_corrections", f"{64 * MIB} bytes"),
         ("profile.yaml", "describe_dataset", f"{16 * MIB} bytes"),
         ("notes/a.md", "get_context", f"{MIB} bytes"),
         ("manifest.json", "get_context", f"{1024 * MIB} bytes"),
@@ -171,9 +278,26 @@ def test_what_people_wrote(serve, configure, pets, tmp_path, path, tool, said):
         assert said in reply_to(server, tool, **({} if tool == "describe_dataset" else {"question": "pets"}))
 
 
-def test_a_line_for_the_client(db_mcp, pets):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (1024 * MIB, 1024 * MIB))
+def cap():
+    resource.setrlimit(resource.RLIMIT_DATA, (1024 * MIB, 1024 * MIB))
 
+
+def test_a_reply_for_the_client(db_mcp):
+    class Boaster(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Length: %d\r\n\r\n[" % (1025 * MIB))
+
+    with HTTPServer(("127.0.0.1", 0), Boaster) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        where = "--transport", "http", "--port", server.server_port
+        done = db_mcp(
+            "client", *where, "tables", env={"MCP_AUTH_TOKEN": TOKEN}, preexec_fn=cap, timeout=SECONDS
+        )
+        server.shutdown()
+    assert "limit of 1 GiB" in done.stderr
+
+
+def test_a_line_for_the_client(db_mcp, pets):
     done = db_mcp("client", "--db", pets, input="x" * 8 * MIB, preexec_fn=cap, timeout=SECONDS)
     assert "longer than" in done.stderr

@@ -34,9 +34,11 @@ std::vector<FileTable> asWorkbook(std::string_view text, std::size_t block) {
       {"xl/a", parts[0]},
       {"xl/b", parts[1].empty() ? "<r/>" : parts[1]},
       {"xl/c", parts[2].empty() ? "<r/>" : parts[2]}};
-  return surveyWorkbook(
-      {}, [=](const std::string& name, const std::stop_token&) { return bytesOf(members.at(name), block); },
-      {});
+  return surveyWorkbook({},
+                        [=](const std::string& name, std::size_t, const std::stop_token&) {
+                          return bytesOf(members.at(name), block);
+                        },
+                        {});
 }
 
 std::vector<FileTable> survey(char choice, std::string_view text) {

@@ -64,7 +64,8 @@ Bytes openFile(const Input& input, const std::stop_token& stop) {
   return stoppable(isGzip(signatureOf(input)) ? openGzip(input) : openPlain(input), stop);
 }
 
-Bytes openMember(const Input& archive, const std::string& name, const std::stop_token& stop) {
+Bytes openMember(const Input& archive, const std::string& name, std::size_t mostBytes,
+                 const std::stop_token& stop) {
   std::shared_ptr<void> zip(ZIP(create)(), [](void* reader) { ZIP(delete)(&reader); });
   auto check = [archive](std::int32_t status) {
     if (status < 0)
@@ -74,6 +75,11 @@ Bytes openMember(const Input& archive, const std::string& name, const std::stop_
   check(ZIP(open_file)(zip.get(), archive.path.c_str()));
   if (ZIP(locate_entry)(zip.get(), name.c_str(), 1) != MZ_OK)
     return {};
+  mz_zip_file* member = nullptr;
+  check(ZIP(entry_get_info)(zip.get(), &member));
+  if (std::cmp_greater(member->uncompressed_size, mostBytes))
+    throw archive.fault(0,
+                        fmt::format("its {} takes more than {} GiB. Save it as CSV", name, mostBytes >> 30U));
   check(ZIP(entry_open)(zip.get()));
   return stoppable(
       [zip, check, ended = false](std::span<char> block) mutable -> std::size_t {

@@ -21,7 +21,8 @@ bool isGzip(std::string_view signature);
 
 Bytes openFile(const Input& input, const std::stop_token& stop);
 
-/// Empty if the archive has no such member.
-Bytes openMember(const Input& archive, const std::string& name, const std::stop_token& stop);
+/// Empty if the archive has no such member. One that says it is larger than `mostBytes` is refused.
+Bytes openMember(const Input& archive, const std::string& name, std::size_t mostBytes,
+                 const std::stop_token& stop);
 
 } // namespace dbmcp::files

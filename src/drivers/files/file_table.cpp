@@ -39,10 +39,7 @@ std::vector<FileTable> surveyFile(const Input& input, const std::stop_token& sto
   if (signature == "\xD0\xCF\x11\xE0" || format == FileFormat::OtherWorkbook)
     throw input.fault(0, "only .xlsx workbooks with no password can be read. Save it as one, or as CSV");
   if (signature == "PK\x03\x04" || format == FileFormat::Workbook)
-    return surveyWorkbook(
-        input,
-        [input](const std::string& name, const std::stop_token& s) { return openMember(input, name, s); },
-        stop);
+    return surveyWorkbook(input, std::bind_front(openMember, input), stop);
   for (std::string_view start : {"%pdf", "<!do", "<htm", "<?xm"})
     if (equalsIgnoringCase(signature, start))
       throw input.fault(0, "it is a web page, XML or PDF, whatever its name says. Export it again");

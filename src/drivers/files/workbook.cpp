@@ -28,8 +28,8 @@ struct Shared {
 };
 
 XmlReader openPart(const Input& input, const Archive& archive, const std::string& name,
-                   const std::stop_token& stop) {
-  Bytes bytes = archive(name, stop);
+                   const std::stop_token& stop, std::size_t mostBytes = SIZE_MAX) {
+  Bytes bytes = archive(name, mostBytes, stop);
   if (!bytes)
     throw input.fault(0, fmt::format("it is not an .xlsx workbook, or is damaged: it has no {}", name));
   return {input, std::move(bytes)};
@@ -225,7 +225,7 @@ std::vector<FileTable> surveyWorkbook(const Input& input, const Archive& archive
   std::map<std::string, Relation> relations = relationsOf(input, archive, main, stop);
   for (const auto& [id, relation] : relations)
     if (relation.type == "sharedStrings")
-      readStrings(input, openPart(input, archive, relation.target, stop), *shared);
+      readStrings(input, openPart(input, archive, relation.target, stop, maxSharedBytes), *shared);
     else if (relation.type == "styles")
       readFormats(input, openPart(input, archive, relation.target, stop), *shared);
 

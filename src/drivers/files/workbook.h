@@ -10,7 +10,8 @@
 namespace dbmcp::files {
 
 /// As openMember().
-using Archive = std::function<Bytes(const std::string& member, const std::stop_token&)>;
+using Archive =
+    std::function<Bytes(const std::string& member, std::size_t mostBytes, const std::stop_token&)>;
 
 /// A table for each sheet that is not empty.
 std::vector<FileTable> surveyWorkbook(const Input& input, const Archive& archive,
