@@ -180,6 +180,7 @@ std::optional<ColumnSummary> ColumnSample::summarize(std::string name, std::int6
     if (one.kind != Kind::Unshown)
       summary.profile.common.push_back({one.value(), one.count});
   describeValues(tallies, summary);
+  summary.sketch.unique = summary.profile.unique;
   summary.sketch.hashes = hashesOf(tallies, summary.profile.unique ? tallies.size() : sketchSize);
   return summary;
 }

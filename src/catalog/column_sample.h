@@ -10,6 +10,7 @@ namespace dbmcp::catalog {
 struct Sketch {
   std::vector<std::uint32_t> hashes;
   bool textual = false; ///< Most are neither numbers nor dates, so that they would not agree by chance.
+  bool unique = false;
 };
 
 struct ColumnSummary {

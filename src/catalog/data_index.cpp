@@ -36,10 +36,15 @@ Findings visiblePart(Findings findings, const Catalog& catalog) {
 
 /// Whether all of `findings` is of columns that the catalog has, as it is unless one was just dropped.
 bool showsAll(const Catalog& catalog, const Findings& findings) {
-  for (const auto& [path, table] : findings.tables)
-    for (const ColumnProfile& column : table.columns)
-      if (!shows(catalog, path, column.name))
-        return false;
+  for (const auto& [path, profile] : findings.tables) {
+    const Table* table = tableAt(catalog, path);
+    auto unseen = profile.columns.begin();
+    // Both are in the same order.
+    for (const Column& column : table ? std::span(table->columns) : std::span<const Column>())
+      unseen += unseen != profile.columns.end() && unseen->name == column.name ? 1 : 0;
+    if (unseen != profile.columns.end())
+      return false;
+  }
   return std::ranges::all_of(findings.joins, [&](const InferredJoin& join) {
     return shows(catalog, join.table, join.column) && shows(catalog, join.referencedTable, join.referenced);
   });
@@ -132,10 +137,12 @@ public:
     // The version is taken first: a change during reading then only causes another.
     std::shared_ptr<const SchemaView> schema = source.schema(call);
     std::int64_t version = versionOf(source.settings(), versionOf(schema->catalog()));
-    if (when == When::IfDue && dueFor(latestEntry(key).get(), source.settings(), version) == Due::No)
+    std::shared_ptr<const Entry> last = when == When::IfDue ? latestEntry(key) : nullptr;
+    if (dueFor(last.get(), source.settings(), version) == Due::No)
       return 0;
+    const Clock::duration budget = budgetAfter(std::exchange(last, nullptr).get(), settings_.indexBudget);
     Clock::time_point start = Clock::now();
-    Reading reading = readSource(source, *schema, settings_, call, progress);
+    Reading reading = readSource(source, *schema, settings_, budget, call, progress);
     std::size_t values = store.write(key, version, Clock::now() - start, reading, call.stop);
     latestEntry(key);
     return values;

@@ -9,9 +9,14 @@ const ColumnProfile* TableProfile::column(std::string_view name) const {
   return found == columns.end() ? nullptr : &*found;
 }
 
-const ColumnProfile* Findings::column(const NameParts& table, std::string_view name) const {
-  auto found = tables.find(table);
-  return found == tables.end() ? nullptr : found->second.column(name);
+const TableProfile* Findings::table(const NameParts& path) const {
+  auto found = tables.find(path);
+  return found == tables.end() ? nullptr : &found->second;
+}
+
+const ColumnProfile* Findings::column(const NameParts& path, std::string_view name) const {
+  const TableProfile* profile = table(path);
+  return profile ? profile->column(name) : nullptr;
 }
 
 } // namespace dbmcp

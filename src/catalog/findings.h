@@ -56,8 +56,9 @@ struct Findings {
   /// Tables that the budget did not reach, or that could not be read.
   std::int64_t unreadTables = 0;
 
-  /// Null if it has no profile.
-  const ColumnProfile* column(const NameParts& table, std::string_view name) const;
+  // Each is null if it has no profile.
+  const TableProfile* table(const NameParts& path) const;
+  const ColumnProfile* column(const NameParts& path, std::string_view name) const;
 };
 
 } // namespace dbmcp

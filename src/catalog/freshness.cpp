@@ -66,4 +66,8 @@ Due dueFor(const Entry* entry, const SourceSettings& source, std::int64_t versio
   return !settled && age > shortestLife && age > 100 * entry->took ? Due::InBackground : Due::No;
 }
 
+Clock::duration budgetAfter(const Entry* last, Clock::duration usual) {
+  return last && last->findings.unreadTables == 0 && last->took > usual ? 2 * last->took : usual;
+}
+
 } // namespace dbmcp::catalog

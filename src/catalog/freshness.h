@@ -22,4 +22,7 @@ enum class Due {
 /// `entry` may be null.
 Due dueFor(const Entry* entry, const SourceSettings& source, std::int64_t version);
 
+/// For reading again: more than `usual` if the `last` entry, which may be null, needed more to be whole.
+Clock::duration budgetAfter(const Entry* last, Clock::duration usual);
+
 } // namespace dbmcp::catalog

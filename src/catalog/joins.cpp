@@ -5,6 +5,7 @@
 #include "sql/words.h"
 
 #include <algorithm>
+#include <deque>
 #include <ranges>
 
 namespace dbmcp::catalog {
@@ -32,6 +33,7 @@ enum class Naming {
 
 struct Field {
   const Table* table;
+  std::span<const std::string> entity; ///< The words for what a row of its table is.
   const Column* column;
   std::vector<std::string> words;
   const Sketch* sketch = nullptr; ///< Null unless it has values.
@@ -52,28 +54,34 @@ std::vector<std::string> entityOf(const Table& table) {
 
 std::string glued(std::span<const std::string> words) { return join(words, ""); }
 
-bool isNamedFor(const Table& table, std::string_view name) {
-  std::string entity = glued(entityOf(table));
+bool isNamedFor(std::string_view entity, std::string_view name) {
   for (std::size_t size = 1; size < name.size() && entity.starts_with(name.substr(0, size)); ++size)
     if (bareKeyWords.contains(name.substr(size)))
       return true;
   return false;
 }
 
-Field fieldOf(const Table& table, const Column& column, const Findings& findings, const Sketches& sketches) {
-  Field field{&table, &column, wordsOfName(column.name)};
+std::span<const std::string> schemaOf(const Field& field) {
+  return std::span(field.table->path).first(field.table->path.size() - 1);
+}
+
+/// `profile` may be null.
+Field fieldOf(const Table& table, std::span<const std::string> entity, const Column& column,
+              const TableProfile* profile, const Sketches& sketches) {
+  Field field{&table, entity, &column, wordsOfName(column.name)};
   field.primary = column.primaryKey && std::ranges::count_if(table.columns, &Column::primaryKey) == 1;
   field.unique = field.primary || std::ranges::any_of(table.indexes, [&](const Index& index) {
                    return index.unique && index.columns.size() == 1 && index.columns.front() == column.name;
                  });
-  field.identifies = isNamedFor(table, glued(field.words));
+  field.identifies = isNamedFor(glued(entity), glued(field.words));
   field.declared = std::ranges::any_of(table.foreignKeys, [&](const ForeignKey& key) {
     return std::ranges::contains(key.columns, column.name);
   });
-  if (auto sketch = sketches.find(&column); sketch != sketches.end() && !sketch->second.hashes.empty()) {
+  if (auto sketch = sketches.find(&column);
+      profile && sketch != sketches.end() && !sketch->second.hashes.empty()) {
     field.sketch = &sketch->second;
-    field.sampled = findings.tables.at(table.path).sampled;
-    field.repeats = !findings.column(table.path, column.name)->unique;
+    field.sampled = profile->sampled;
+    field.repeats = !sketch->second.unique;
     // A sample of a column with many values may well hold none twice.
     field.unique |= !field.repeats && !field.sampled;
   }
@@ -99,10 +107,13 @@ std::span<const std::uint32_t> scoutsOf(const Field& field) {
 class Inference {
 public:
   Inference(const Catalog& catalog, const Findings& findings, const Sketches& sketches) {
-    for (const Table& table : catalog.tables())
+    for (const Table& table : catalog.tables()) {
+      const std::vector<std::string>& entity = entities_.emplace_back(entityOf(table));
+      const TableProfile* profile = findings.table(table.path);
       for (const Column& column : table.columns)
-        if (Field field = fieldOf(table, column, findings, sketches); !field.words.empty())
+        if (Field field = fieldOf(table, entity, column, profile, sketches); !field.words.empty())
           fields_.push_back(std::move(field));
+    }
     for (const Field& field : fields_)
       for (std::uint32_t hash : scoutsOf(field))
         keysByValue_.try_emplace(hash);
@@ -135,14 +146,18 @@ private:
     std::optional<double> overlap;
   };
 
+  struct Keys {
+    std::vector<Candidate> all;
+    std::vector<Candidate> whole;
+  };
+
   void offerAsKey(const Field& key) {
     std::string own = glued(key.words);
     bool bare = key.words.size() == 1 && bareKeyWords.contains(own);
     bool keyLike = key.primary || keyWords.contains(key.words.back());
-    std::vector<std::string> table = entityOf(*key.table);
     bool eponymous = false;
-    for (std::size_t skipped = 0; skipped < table.size(); ++skipped) {
-      std::string entity = glued(std::span(table).subspan(skipped));
+    for (std::size_t skipped = 0; skipped < key.entity.size(); ++skipped) {
+      std::string entity = glued(key.entity.subspan(skipped));
       Naming naming = skipped == 0 ? Naming::Whole : Naming::Suffix;
       bool prefixed = own.starts_with(entity) && bareKeyWords.contains(own.substr(entity.size()));
       if (!bare && !prefixed && own != entity && !key.primary)
@@ -165,20 +180,32 @@ private:
   }
 
   void offer(const std::string& name, const Field& key, Naming naming) {
-    keysByName_[name].push_back({&key, naming});
+    Keys& keys = keysByName_[name];
+    keys.all.push_back({&key, naming});
+    if (naming == Naming::Whole) {
+      keys.whole.push_back({&key, naming});
+      wholeKeysBySchema_[{join(schemaOf(key), "."), name}].push_back({&key, naming});
+    }
+  }
+
+  /// Among too many, only those that bear the whole name; and if those are too many, only those of its
+  /// schema.
+  std::span<const Candidate> keysCalled(const std::string& name, const Field& from) const {
+    auto keys = keysByName_.find(name);
+    if (keys == keysByName_.end())
+      return {};
+    if (const auto& [all, whole] = keys->second; whole.size() <= mostRivals)
+      return all.size() <= mostRivals ? all : whole;
+    auto near = wholeKeysBySchema_.find({join(schemaOf(from), "."), name});
+    return near == wholeKeysBySchema_.end() ? std::span<const Candidate>() : near->second;
   }
 
   std::vector<Candidate> candidatesFor(const Field& from) const {
     std::vector<Candidate> candidates;
-    for (std::size_t skipped = 0; skipped < from.words.size(); ++skipped) {
-      auto keys = keysByName_.find(glued(std::span(from.words).subspan(skipped)));
-      if (keys == keysByName_.end())
-        continue;
-      for (const Candidate& key : keys->second)
-        if ((keys->second.size() <= mostRivals || key.naming == Naming::Whole) &&
-            (skipped == 0 || key.naming > Naming::SharedName))
+    for (std::size_t skipped = 0; skipped < from.words.size(); ++skipped)
+      for (const Candidate& key : keysCalled(glued(std::span(from.words).subspan(skipped)), from))
+        if (skipped == 0 || key.naming > Naming::SharedName)
           candidates.push_back({key.to, skipped == 0 ? key.naming : Naming::Suffix});
-    }
     for (std::uint32_t hash : scoutsOf(from))
       if (const std::vector<const Field*>& keys = keysByValue_.at(hash); keys.size() <= mostRivals)
         for (const Field* key : keys)
@@ -211,9 +238,6 @@ private:
     for (Candidate& candidate : candidates)
       candidate.overlap = overlapOf(from, *candidate.to);
     std::erase_if(candidates, [&](const Candidate& candidate) { return !holdsUp(from, candidate); });
-    auto schemaOf = [](const Field& field) {
-      return field.table->path | std::views::reverse | std::views::drop(1);
-    };
     auto best = std::ranges::max_element(candidates, {}, [&](const Candidate& candidate) {
       const Field& to = *candidate.to;
       return std::tuple(candidate.naming, to.identifies, std::ranges::equal(schemaOf(from), schemaOf(to)),
@@ -222,11 +246,13 @@ private:
     return best == candidates.end() ? std::nullopt : std::optional(*best);
   }
 
+  std::deque<std::vector<std::string>> entities_;
   std::vector<Field> fields_;
-  std::unordered_map<std::string, std::vector<Candidate>>
-      keysByName_; ///< By what a reference would be called.
-  std::unordered_map<std::uint32_t, std::vector<const Field*>>
-      keysByValue_; ///< By the scouts that they hold.
+  /// By what a reference would be called.
+  std::unordered_map<std::string, Keys> keysByName_;
+  std::map<std::pair<std::string, std::string>, std::vector<Candidate>> wholeKeysBySchema_;
+  /// By the scouts that they hold.
+  std::unordered_map<std::uint32_t, std::vector<const Field*>> keysByValue_;
 };
 
 } // namespace

@@ -28,74 +28,77 @@ std::vector<const Table*> tablesToRead(const Catalog& catalog) {
   return tables;
 }
 
-/// Takes from the columns that have most, and of those the rarest values.
-void trimValues(Reading& reading) {
-  auto total = [&](std::size_t cap) {
-    std::size_t sum = 0;
-    for (const auto& [column, values] : reading.values)
-      sum += std::min(values.size(), cap);
-    return sum;
-  };
-  std::size_t cap = mostValuesOfColumn;
-  while (total(cap) > mostValues)
-    cap = cap * 7 / 8;
-  for (auto& [column, values] : reading.values)
-    if (values.size() > cap) {
-      values.resize(cap);
-      values.shrink_to_fit();
-    }
-}
-
-/// `untrimmed` counts the values added since they were last trimmed.
-void addTable(const Table& table, const Probed& probed, Reading& reading, Sketches& sketches,
-              std::size_t& untrimmed) {
-  TableProfile& profile = reading.findings.tables[table.path] = {probed.sample.rows(), probed.sampled};
-  for (auto [column, sample] : std::views::zip(probed.columns, probed.sample.columns())) {
-    std::optional<ColumnSummary> summary = sample.summarize(column->name, profile.rowsRead);
-    if (!summary)
-      continue;
-    profile.columns.push_back(std::move(summary->profile));
-    sketches.emplace(column, std::move(summary->sketch));
-    untrimmed += summary->searchable.size();
-    if (!summary->searchable.empty())
-      reading.values.emplace_back(ColumnName{table.path, column->name}, std::move(summary->searchable));
-    if (untrimmed > mostValues / 8) {
-      trimValues(reading);
-      untrimmed = 0;
+/// Keeps as many values as the index may hold. It takes from the columns that have most, and of those the
+/// rarest.
+class Values {
+public:
+  void add(ColumnName column, std::vector<std::string> values) {
+    if (values.empty() || columns_.size() == mostValues)
+      return;
+    total_ += trim(columns_.emplace_back(std::move(column), std::move(values)).second);
+    while (total_ > mostValues) {
+      cap_ = cap_ * 7 / 8;
+      total_ = 0;
+      for (std::vector<std::string>& kept : columns_ | std::views::values)
+        total_ += trim(kept);
     }
   }
+
+  auto release() && { return std::move(columns_); }
+
+private:
+  std::size_t trim(std::vector<std::string>& values) const {
+    values.resize(std::min(values.size(), cap_));
+    values.shrink_to_fit();
+    return values.size();
+  }
+
+  decltype(Reading::values) columns_;
+  std::size_t cap_ = mostValuesOfColumn;
+  std::size_t total_ = 0;
+};
+
+TableProfile profileOf(const Table& table, const Probed& probed, Values& values, Sketches& sketches) {
+  TableProfile profile{probed.sample.rows(), probed.sampled};
+  for (auto [column, sample] : std::views::zip(probed.columns, probed.sample.columns()))
+    if (std::optional<ColumnSummary> summary = sample.summarize(column->name, profile.rowsRead)) {
+      profile.columns.push_back(std::move(summary->profile));
+      sketches.emplace(column, std::move(summary->sketch));
+      values.add({table.path, column->name}, std::move(summary->searchable));
+    }
+  return profile;
 }
 
 } // namespace
 
-Reading readSource(Source& source, const SchemaView& schema, const Settings& settings, const Call& call,
-                   const std::function<void(std::size_t, std::size_t)>& progress) {
-  Reading reading;
+Reading readSource(Source& source, const SchemaView& schema, const Settings& settings, Clock::duration budget,
+                   const Call& call, const std::function<void(std::size_t, std::size_t)>& progress) {
+  Findings findings;
+  Values values;
   Sketches sketches;
   std::vector<const Table*> tables;
   if (settings.sampleValues)
     tables = tablesToRead(schema.catalog());
-  const Clock::time_point end = Clock::now() + settings.indexBudget;
+  const Clock::time_point end = Clock::now() + budget;
   // So that one slow table leaves time for the others.
-  const auto share = std::min(settings.timeout, settings.indexBudget / (tables.size() > 1 ? 2 : 1));
-  std::size_t untrimmed = 0;
-  for (std::size_t done = 0; const Table* table : tables) {
-    progress(done++, tables.size());
-    if (table->outlined)
+  const auto share = std::min<Clock::duration>(settings.timeout, budget / (tables.size() > 1 ? 2 : 1));
+  for (std::size_t done = 0; done < tables.size() && Clock::now() < end; ++done) {
+    progress(done, tables.size());
+    const Table& table = *tables[done];
+    if (table.outlined)
       continue;
     try {
-      addTable(*table, probeTable(source, schema, *table, std::min(end, Clock::now() + share), call), reading,
-               sketches, untrimmed);
+      const Probed probed = probeTable(source, schema, table, std::min(end, Clock::now() + share), call);
+      findings.tables.emplace(table.path, profileOf(table, probed, values, sketches));
     } catch (const Error& error) {
       if (error.failure() == Failure::Cancelled || error.failure() == Failure::Disconnected ||
           (error.failure() == Failure::Unavailable && Clock::now() < end))
         throw;
     }
   }
-  trimValues(reading);
-  reading.findings.unreadTables = std::ssize(tables) - std::ssize(reading.findings.tables);
-  reading.findings.joins = inferJoins(schema.catalog(), reading.findings, sketches);
-  return reading;
+  findings.unreadTables = std::ssize(tables) - std::ssize(findings.tables);
+  findings.joins = inferJoins(schema.catalog(), findings, sketches);
+  return {std::move(findings), std::move(values).release()};
 }
 
 } // namespace dbmcp::catalog

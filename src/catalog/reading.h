@@ -17,7 +17,7 @@ struct Reading {
 };
 
 /// A table that cannot be read is only counted. Throws if the source is lost, or the call is cancelled.
-Reading readSource(Source& source, const SchemaView& schema, const Settings& settings, const Call& call,
-                   const std::function<void(std::size_t, std::size_t)>& progress);
+Reading readSource(Source& source, const SchemaView& schema, const Settings& settings, Clock::duration budget,
+                   const Call& call, const std::function<void(std::size_t, std::size_t)>& progress);
 
 } // namespace dbmcp::catalog

@@ -16,6 +16,9 @@ std::span<const std::string> qualifiers(const NameParts& path) {
   return std::span(path).first(path.size() - 1);
 }
 
+/// Of a name's last two parts. With a schema for each tenant, its last alone is that of thousands.
+std::string qualifiedKeyOf(std::span<const std::string> name) { return lower(join(name.last(2), {"\0", 1})); }
+
 } // namespace
 
 const Column* Table::column(std::string_view name) const {
@@ -34,6 +37,8 @@ Catalog::Catalog(std::vector<Table> tables, std::vector<NameParts> searchPath,
   std::ranges::sort(order);
   for (std::size_t index : order | std::views::elements<2>) {
     byLowerName_.emplace(lower(tables[index].name()), tables_.size());
+    if (tables[index].path.size() > 1)
+      byLowerName_.emplace(qualifiedKeyOf(tables[index].path), tables_.size());
     tables_.push_back(std::move(tables[index]));
   }
 }
@@ -48,7 +53,7 @@ std::vector<const Table*> Catalog::matching(std::span<const std::string> name) c
   std::vector<const Table*> found;
   if (name.empty())
     return found;
-  auto [first, last] = byLowerName_.equal_range(lower(name.back()));
+  auto [first, last] = byLowerName_.equal_range(name.size() > 1 ? qualifiedKeyOf(name) : lower(name.back()));
   for (std::size_t index : std::ranges::subrange(first, last) | std::views::values)
     if (endsWith(tables_[index].path, name, equalsIgnoringCase))
       found.push_back(&tables_[index]);
@@ -60,9 +65,10 @@ std::vector<const Table*> Catalog::matching(std::span<const std::string> name) c
 
 std::span<const std::string> Catalog::shortName(const NameParts& path) const {
   std::span<const std::string> own = std::span(path).last(1);
-  std::vector<const Table*> namesakes = matching(own);
-  if (onSearchPath(path) && (namesakes.empty() || namesakes.front()->path == path))
-    return own;
+  if (onSearchPath(path))
+    if (std::vector<const Table*> namesakes = matching(own);
+        namesakes.empty() || namesakes.front()->path == path)
+      return own;
   bool inCurrentCatalog =
       path.size() == 3 && !searchPath_.empty() && searchPath_.front().front() == path.front();
   return std::span(path).subspan(inCurrentCatalog ? 1 : 0);

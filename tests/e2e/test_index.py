@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import duckdb
 import pytest
 from servers.server import wait_until
 from support import harness
@@ -164,3 +165,22 @@ def test_a_server_uses_an_index_built_ahead_unless_samples_are_off(serve, db_mcp
     assert "Rex" in shown(serve(pets), "who owns rex")
     assert "Rex" not in shown(serve(pets, "--sample-values", "false"), "who owns rex")
     assert probes(tmp_path) == before
+
+
+def test_each_tenant_joins_within_its_own_schema(serve, tmp_path):
+    with duckdb.connect(path := str(tmp_path / "tenants.duckdb")) as database:
+        for schema in (f"t{number}" for number in range(25)):
+            database.execute(f"CREATE SCHEMA {schema}; USE {schema}")
+            database.execute("CREATE TABLE buyers (id INT); CREATE TABLE sales (buyer_id INT)")
+    server = serve(path, "--sample-values", "false")
+    joins = wait_until(lambda: server.call("get_context", question="sales of buyers").get("joins"), "joins")
+    for sale, buyer in (join["on"].split(" = ") for join in joins):
+        assert buyer == sale.replace("sales.buyer_id", "buyers.id")
+
+
+def test_a_refresh_has_the_time_that_a_whole_index_took(serve, db_mcp, large, tmp_path):
+    assert db_mcp("index", large).returncode == 0
+    execute(large, "UPDATE events SET era = 'dawn' WHERE rowid = 1")
+    execute(tmp_path / "state/index/v1.sqlite", "UPDATE sources SET took = 60e6, built = built - 3600e6")
+    server = serve(large, "--index-budget", "0.001")
+    wait_until(lambda: "values" in server.call("get_context", question="dawn"), "the new value")
