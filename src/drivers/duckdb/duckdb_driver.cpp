@@ -53,12 +53,11 @@ public:
       file_.read(stop, inSession([&](const Session& session) { version = motherDuckVersion(session); }));
       return version;
     }
-    file_.read(stop, [&](duckdb_v2_instance_handle) {
-      for (const char* suffix : {"", ".wal"}) {
-        FileStamp stamp = stampOf(context_.source.path.string() + suffix).value_or(FileStamp{});
-        version += fmt::format("{}/{}/{} ", stamp.inode, stamp.size, stamp.modifiedNanoseconds);
-      }
-    });
+    file_.check(stop);
+    for (const char* suffix : {"", ".wal"}) {
+      FileStamp stamp = stampOf(context_.source.path.string() + suffix).value_or(FileStamp{});
+      version += fmt::format("{}/{}/{} ", stamp.inode, stamp.size, stamp.modifiedNanoseconds);
+    }
     return version;
   }
 

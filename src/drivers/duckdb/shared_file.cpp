@@ -7,6 +7,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr auto longestLinger = 250ms;
+
 Error stillBusy() { return {Failure::Cancelled, "The file stayed in use by other statements."}; }
 
 } // namespace
@@ -28,7 +30,7 @@ void SharedFile::read(const std::stop_token& stop, const Work& work) {
     attached_ = true;
     stamp_ = stampOf(path);
     // Holding it for about as long as opening it takes wastes at most half of either.
-    linger_ = std::clamp<Clock::duration>(Clock::now() - start, 2ms, 250ms);
+    linger_ = std::clamp<Clock::duration>(Clock::now() - start, 2ms, longestLinger);
     if (!closer_.joinable() && !isMotherDuck(context_.source))
       closer_ = std::jthread([this](const std::stop_token& closing) { closeIfIdle(closing); });
   }
@@ -44,6 +46,12 @@ void SharedFile::read(const std::stop_token& stop, const Work& work) {
     broken = error.failure() == Failure::Disconnected;
     throw;
   }
+}
+
+void SharedFile::check(const std::stop_token& stop) {
+  if (std::scoped_lock lock(mutex_); linger_ == longestLinger && stampOf(context_.source.path) == stamp_)
+    return;
+  read(stop, [](duckdb_v2_instance_handle) {});
 }
 
 void SharedFile::release(bool broken) {

@@ -17,6 +17,8 @@ public:
 
   /// Any number of readers work at once.
   void read(const std::stop_token& stop, const Work& work);
+  /// Throws as read() would. A file that was slow to open, and has not changed, is taken on trust.
+  void check(const std::stop_token& stop);
   /// A writer waits for them, and has an instance of its own.
   void write(const std::stop_token& stop, const Work& work);
 
