@@ -16,6 +16,8 @@ namespace {
 using Entry = YamlFile::Entry;
 
 constexpr std::size_t mostListed = 12;
+/// Half of what a profile may have, which leaves room for the descriptions.
+constexpr std::uintmax_t mostStarterBytes = 8 << 20;
 
 /// What was seen goes in comments: they help whoever writes the descriptions, and cannot mislead a model once
 /// the data has moved on.
@@ -90,6 +92,15 @@ private:
   std::map<std::pair<NameParts, std::string>, const InferredJoin*> joins_;
 };
 
+/// Roughly.
+std::size_t bytesOf(const NewEntry& entry) {
+  constexpr std::size_t layout = 12;
+  std::size_t bytes = layout + entry.key.size() + entry.value.size() + entry.comment.size();
+  for (const NewEntry& member : entry.members)
+    bytes += bytesOf(member);
+  return bytes;
+}
+
 std::optional<Entry> member(const YamlFile& file, const YAML::Node& mapping, std::string_view key) {
   for (const Entry& entry : mapping.IsMap() ? file.entries(mapping, key) : std::vector<Entry>())
     if (entry.key == key)
@@ -137,9 +148,11 @@ public:
           !found.empty() && written.insert(found[0]).second)
         addColumns(entry, *found[0]);
     std::vector<NewEntry> missing;
+    std::uintmax_t bytes = fs::file_size(path);
     for (const Table& table : schema.catalog().tables())
-      if (!written.contains(&table))
-        missing.push_back(starter_.entryOf(table));
+      if (!written.contains(&table) && bytes < mostStarterBytes)
+        bytes += bytesOf(missing.emplace_back(starter_.entryOf(table)));
+    pastLimit_ = schema.catalog().tables().size() - written.size() - missing.size();
     if (missing.empty())
       return;
     const std::vector<NewEntry> section{{.key = "tables", .members = missing}};
@@ -164,6 +177,10 @@ public:
     std::string line = changed() ? fmt::format("added to {}: tables {}, columns of other tables {}.",
                                                path.string(), tables_, columns_)
                                  : fmt::format("nothing was added to {}.", path.string());
+    if (pastLimit_ > 0)
+      line +=
+          fmt::format(" Tables left out, since the file has reached {} MiB: {}. Choose with `allow_tables`.",
+                      mostStarterBytes >> 20U, pastLimit_);
     if (!leftOut_.empty())
       line += fmt::format(
           " These lack entries, and are left as written, since each is one value or has an anchor: {}.",
@@ -197,6 +214,7 @@ private:
   YamlAdditions additions_;
   std::size_t tables_ = 0;
   std::size_t columns_ = 0;
+  std::size_t pastLimit_ = 0;
   std::vector<std::string> leftOut_;
 };
 

@@ -6,7 +6,6 @@
 #include "sql/words.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace dbmcp {
 namespace {
@@ -91,7 +90,7 @@ void YamlAdditions::insertLines(std::size_t offset, std::string_view lines) {
   std::string& insertion = insertions_[offset];
   bool midLine = insertion.empty() && offset > start_ && text_[offset - 1] != '\n';
   insertion += replaceAll(fmt::format("{}{}", midLine ? "\n" : "", lines), "\n",
-                          text_.contains("\r\n") ? "\r\n" : "\n");
+                          restOfLine(0).ends_with("\r\n") ? "\r\n" : "\n");
 }
 
 bool YamlAdditions::addToCollection(const YAML::Node& collection, const std::vector<NewEntry>& entries) {
@@ -136,10 +135,13 @@ bool YamlAdditions::isShared(const YAML::Node& node) const {
 }
 
 std::string YamlAdditions::result() const {
-  std::string text = text_;
-  for (const auto& [offset, insertion] : insertions_ | std::views::reverse)
-    text.insert(offset, insertion);
-  return text;
+  std::string text;
+  std::size_t copied = 0;
+  for (const auto& [offset, insertion] : insertions_) {
+    text.append(text_, copied, offset - copied).append(insertion);
+    copied = offset;
+  }
+  return text.append(text_, copied);
 }
 
 } // namespace dbmcp
