@@ -94,31 +94,38 @@ public:
         words_.emplace_back(word);
   }
 
-  void offer(const std::string& name, std::string_view other, const auto& makeItem) {
+  /// `other` gives what is searched besides the name. `makeItem` is kept until fill().
+  void offer(const std::string& name, const auto& other, std::function<json::object()> makeItem) {
     ++offered_;
     std::string lowerName = lower(name);
-    std::string lowerOther = lower(other);
+    std::string lowerOther = words_.empty() ? "" : lower(other());
     int score = 0;
     for (const std::string& word : words_)
       score += lowerName.contains(word) ? 2 : static_cast<int>(lowerOther.contains(word));
     if (score > 0 || words_.empty())
-      items_.emplace(std::pair(-score, lowerName), makeItem());
+      hits_.emplace_back(std::pair(-score, std::move(lowerName)), std::move(makeItem));
   }
 
   std::size_t offered() const { return offered_; }
+  bool empty() const { return hits_.empty(); }
 
-  json::array take() {
-    json::array items;
-    for (auto& [order, item] : items_)
-      items.push_back(std::move(item));
-    return items;
+  void fill(Filler& filler, std::string_view key, std::size_t share) {
+    std::ranges::stable_sort(hits_, {}, &Hit::order);
+    filler.add(
+        key, hits_.size(), [&](std::size_t i) { return hits_[i].makeItem(); }, share,
+        " Narrow them with `search`.");
   }
 
 private:
   static constexpr std::size_t mostWords = 32;
 
+  struct Hit {
+    std::pair<int, std::string> order;
+    std::function<json::object()> makeItem;
+  };
+
   std::vector<std::string> words_;
-  std::multimap<std::pair<int, std::string>, json::object> items_;
+  std::vector<Hit> hits_;
   std::size_t offered_ = 0;
 };
 
@@ -135,22 +142,27 @@ std::string listDbtModels(const Invocation& invocation) {
   std::vector<std::string> notes;
   Hits models(invocation.text("search"));
   Hits metrics(invocation.text("search"));
-  for (const Bound& bound : projectsOf(invocation, notes)) {
+  const std::vector<Bound> projects = projectsOf(invocation, notes);
+  for (const Bound& bound : projects) {
     for (const Node& node : bound.project->nodes())
-      models.offer(node.name, searchableText(node, bound.project->tableOf(node)), [&] {
-        json::object item = headOf(bound, node);
-        addText(item, "description", node.description, longestSummary);
-        return item;
-      });
+      models.offer(
+          node.name, [&] { return searchableText(node, bound.project->tableOf(node)); },
+          [&] {
+            json::object item = headOf(bound, node);
+            addText(item, "description", node.description, longestSummary);
+            return item;
+          });
     for (const Metric& metric : bound.project->metrics())
-      metrics.offer(metric.name, fmt::format("{} {} {}", metric.label, metric.description, metric.definition),
-                    [&] { return placedMetric(bound, metric, longestSummary); });
+      metrics.offer(
+          metric.name,
+          [&] { return fmt::format("{} {} {}", metric.label, metric.description, metric.definition); },
+          [&] { return placedMetric(bound, metric, longestSummary); });
   }
   json::object result{{"models", json::array()}, {"total_models", models.offered()}};
   Filler filler(result, notes, invocation.budget());
-  constexpr std::string_view advice = " Narrow them with `search`.";
-  filler.addIfAny("metrics", metrics.take(), 3, advice);
-  filler.add("models", models.take(), 1, advice);
+  if (!metrics.empty())
+    metrics.fill(filler, "metrics", 3);
+  models.fill(filler, "models", 1);
   return finished(result, notes);
 }
 

@@ -22,19 +22,29 @@ Filler::Filler(json::object& result, std::vector<std::string>& notes, std::size_
       room_(budget - std::min(budget, toJson(result).size() + toJson(arrayOf(notes)).size() + frame)) {}
 
 void Filler::add(std::string_view key, json::array items, std::size_t share, std::string_view advice) {
+  add(key, items.size(), [&](std::size_t i) { return std::move(items[i]); }, share, advice);
+}
+
+void Filler::add(std::string_view key, std::size_t count,
+                 const std::function<json::value(std::size_t)>& itemAt, std::size_t share,
+                 std::string_view advice) {
+  json::array kept;
   std::size_t used = 0;
-  std::size_t kept = 0;
-  for (std::size_t size = 0; kept < items.size(); ++kept, used += size)
-    if (size = toJson(items[kept]).size() + 1; used + size > room_ / share)
+  while (kept.size() < count) {
+    json::value item = itemAt(kept.size());
+    std::size_t size = toJson(item).size() + 1;
+    if (used + size > room_ / share)
       break;
-  if (kept < items.size())
+    used += size;
+    kept.push_back(std::move(item));
+  }
+  if (kept.size() < count)
     used += notes_
                 .emplace_back(
-                    fmt::format("Only {} of {} {} fit (--max-bytes).{}", kept, items.size(), key, advice))
+                    fmt::format("Only {} of {} {} fit (--max-bytes).{}", kept.size(), count, key, advice))
                 .size();
   room_ -= std::min(room_, used);
-  items.resize(kept);
-  result_[key] = std::move(items);
+  result_[key] = std::move(kept);
 }
 
 void Filler::addIfAny(std::string_view key, json::array items, std::size_t share, std::string_view advice) {

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -16,6 +17,9 @@ public:
 
   /// Takes at most `1 / share` of the room.
   void add(std::string_view key, json::array items, std::size_t share, std::string_view advice = "");
+  /// Likewise, but it makes no more of the `count` items than it tries.
+  void add(std::string_view key, std::size_t count, const std::function<json::value(std::size_t)>& itemAt,
+           std::size_t share, std::string_view advice);
   void addIfAny(std::string_view key, json::array items, std::size_t share, std::string_view advice = "");
 
 private:

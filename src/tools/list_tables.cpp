@@ -2,6 +2,7 @@
 #include "tools/tool.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace dbmcp {
 namespace {
@@ -25,12 +26,12 @@ void keepMatches(std::vector<Entry>& entries, std::string_view like) {
     std::erase_if(entries, std::not_fn(nameMatches));
     return;
   }
-  for (Entry& entry : entries)
-    for (const Column& column : entry.table->columns)
-      if (entry.matchingColumns.size() < 5 &&
-          (matchesLike(like, column.name) ||
-           matchesLike(like, entry.meanings->describe(*entry.table, column))))
+  for (Entry& entry : entries) {
+    const std::vector<std::string> meanings = entry.meanings->describeColumns(*entry.table);
+    for (const auto& [column, meaning] : std::views::zip(entry.table->columns, meanings))
+      if (entry.matchingColumns.size() < 5 && (matchesLike(like, column.name) || matchesLike(like, meaning)))
         entry.matchingColumns.push_back(column.name);
+  }
   std::erase_if(entries, [&](const Entry& entry) {
     return entry.matchingColumns.empty() && !matchesLike(like, entry.meanings->describe(*entry.table));
   });
