@@ -7,6 +7,7 @@
 #include <deque>
 #include <ranges>
 #include <set>
+#include <unordered_set>
 
 namespace dbmcp::context {
 namespace {
@@ -95,7 +96,7 @@ std::vector<Relation> Dossier::findRelations() const {
 
 Lexicon Dossier::makeLexicon() const {
   std::vector<Link> links;
-  std::set<const Column*> referring;
+  std::unordered_set<const Column*> referring;
   for (const Relation& relation : relations_) {
     links.push_back(relation.link);
     referring.insert_range(std::views::keys(relation.keys));
@@ -128,17 +129,16 @@ bool Dossier::isUnique(const Table& table, std::span<const Column* const> column
         return index.unique && covers(index.columns);
       }))
     return true;
-  auto profile = records_.findings->tables.find(table.path);
-  bool wasRead = profile != records_.findings->tables.end();
+  const TableProfile* profile = records_.findings->table(table.path);
   // Nothing enforces a dbt test, which may be failing.
   auto holds = [&](const std::vector<std::string>& key) {
-    return covers(key) && !(wasRead && repeats(key, table, profile->second));
+    return covers(key) && !(profile && repeats(key, table, *profile));
   };
   if (const dbt::Node* node = records_.project ? records_.project->nodeOf(table) : nullptr;
       node && std::ranges::any_of(node->uniqueKeys, holds))
     return true;
-  return wasRead && !profile->second.sampled && std::ranges::any_of(columns, [&](const Column* column) {
-           const ColumnProfile* found = profile->second.column(column->name);
+  return profile && !profile->sampled && std::ranges::any_of(columns, [&](const Column* column) {
+           const ColumnProfile* found = profile->column(column->name);
            return found && found->unique && found->distinct > 1;
          });
 }

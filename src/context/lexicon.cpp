@@ -59,18 +59,27 @@ std::string markOfCopy(const TableText& table,
 class Lexicon::Builder {
 public:
   Builder(Lexicon& lexicon, std::span<const TableText> tables) : lexicon_(lexicon) {
+    std::unordered_set<std::string_view> names;
     for (const TableText& table : tables) {
-      learn(table.name);
-      for (const TableText::Column& column : table.columns)
-        learn(column.name);
+      names.insert(table.name);
+      names.insert_range(table.columns | std::views::transform(&TableText::Column::name));
     }
+    for (std::string_view name : names)
+      for (std::string_view word : wordsOf(name))
+        if (word.size() >= 4)
+          vocabulary_.insert(stemOf(word));
   }
 
   void addName(std::string_view name, const Text& text) {
-    std::vector<std::string_view> words = wordsOf(name);
-    std::erase_if(words, isFiller);
-    for (std::string_view word : words)
-      addWord(lower(word), 1 / static_cast<float>(words.size()));
+    auto [entry, isNew] = names_.try_emplace(name);
+    if (isNew) {
+      std::vector<std::string_view> words = wordsOf(name);
+      std::erase_if(words, isFiller);
+      for (std::string_view word : words)
+        addWord(lower(word), 1 / static_cast<float>(words.size()), entry->second);
+    }
+    for (auto [term, share] : entry->second)
+      post(term, share);
     lexicon_.texts_.push_back(text);
   }
 
@@ -85,20 +94,16 @@ public:
   }
 
 private:
-  void learn(std::string_view name) {
-    for (std::string_view word : wordsOf(name))
-      if (word.size() >= 4)
-        vocabulary_.insert(stemOf(word));
-  }
+  using Shares = std::vector<std::pair<Term, float>>;
 
   void post(Term term, float share) {
     lexicon_.postings_.emplace_back(term, static_cast<std::uint32_t>(lexicon_.texts_.size()), share);
   }
 
-  void addWord(const std::string& word, float share) {
+  void addWord(const std::string& word, float share, Shares& shares) {
     std::string stem = stemOf(word);
-    post(termOf(stem), share);
-    post(termOf(rootOf(stem), Form::Root), share);
+    shares.emplace_back(termOf(stem), share);
+    shares.emplace_back(termOf(rootOf(stem), Form::Root), share);
     auto [entry, isNew] = pieces_.try_emplace(word);
     std::vector<Piece>& pieces = entry->second;
     if (isNew && !isInThesaurus(stem))
@@ -107,12 +112,13 @@ private:
       });
     for (const Piece& piece : pieces)
       if (piece.word.size() > 1)
-        addWord(piece.word, share / static_cast<float>(pieces.size()));
+        addWord(piece.word, share / static_cast<float>(pieces.size()), shares);
   }
 
   Lexicon& lexicon_;
   std::unordered_set<std::string> vocabulary_;
   std::unordered_map<std::string, std::vector<Piece>> pieces_;
+  std::unordered_map<std::string_view, Shares> names_; ///< Most recur, in table after table.
 };
 
 Lexicon::Lexicon(std::string_view about, std::span<const TableText> tables, std::span<const Link> links)

@@ -54,6 +54,8 @@ public:
   std::span<const float> best() const { return best_; }
   float favour(std::size_t table) const { return pointsForFavour * evidence_->favour[table]; }
   float total(std::size_t table) const { return totals_[table]; }
+  /// The tables that earn more than adding any costs, in order.
+  std::span<const std::size_t> promising() const { return promising_; }
   /// What the source as a whole adds to each of its readings.
   float prior() const { return prior_; }
 
@@ -62,6 +64,8 @@ public:
       for (std::size_t c = 0; c < concepts_; ++c)
         cells_[table * concepts_ + c] *= weights[c];
       totals_.push_back(sumOf(of(table)) + favour(table));
+      if (totals_.back() > costsOfAdding[1])
+        promising_.push_back(table);
     }
     for (std::size_t c = 0; c < concepts_; ++c)
       prior_ += weights[c] *
@@ -74,6 +78,7 @@ private:
   std::vector<float> cells_;
   std::vector<float> best_;
   std::vector<float> totals_;
+  std::vector<std::size_t> promising_;
   float prior_;
 };
 
@@ -117,6 +122,7 @@ public:
   }
 
   float score() const { return score_; }
+  std::span<const std::size_t> tables() const { return tables_; }
   bool has(std::size_t table) const { return distances_[table] == 0; }
 
   /// The reading's own score, less the doubt that it needs this table.
@@ -147,12 +153,11 @@ private:
       if (distances_[near] <= 1)
         continue;
       distances_[near] = 1;
-      via_[near] = table;
       for (std::size_t next : scores_->lexicon().neighboursOf(near))
         if (distances_[next] > 2 ||
             (distances_[next] == 2 && scores_->total(near) > scores_->total(via_[next]))) {
           distances_[next] = 2;
-          via_[next] = near;
+          via_[next] = static_cast<std::uint32_t>(near);
         }
     }
   }
@@ -161,7 +166,7 @@ private:
   bool grow() {
     std::optional<std::size_t> best;
     float bestProfit = 0;
-    for (std::size_t table = 0; table < scores_->tableCount(); ++table) {
+    for (std::size_t table : scores_->promising()) {
       float cost = costsOfAdding.at(distances_[table]);
       if (has(table) || scores_->total(table) - cost <= bestProfit)
         continue;
@@ -183,7 +188,7 @@ private:
   std::vector<std::size_t> tables_;
   std::vector<float> covered_;
   std::vector<std::uint8_t> distances_; ///< In joins, from the nearest of its tables.
-  std::vector<std::size_t> via_;        ///< The next table on the way there.
+  std::vector<std::uint32_t> via_;      ///< For those two joins away, the table between.
   float cost_ = 0;
   float score_ = 0;
 };
@@ -232,13 +237,14 @@ std::vector<Ranked> rank(const Question& question, std::span<const Evidence> sou
   std::vector<Ranked> ranked;
   for (auto& [source, ofSource] : readings) {
     std::ranges::stable_sort(ofSource, std::greater(), &Reading::score);
-    for (std::size_t table = 0; table < scores[source].tableCount(); ++table) {
-      float score = ofSource.front().scoreOf(table);
-      for (const Reading& reading : ofSource | std::views::drop(1))
-        if (reading.score() > score && reading.has(table))
-          score = std::max(score, reading.scoreOf(table) - doubtOfRival);
-      ranked.emplace_back(source, table, score, ofSource.front().has(table));
-    }
+    const std::size_t first = ranked.size();
+    for (std::size_t table = 0; table < scores[source].tableCount(); ++table)
+      ranked.emplace_back(source, table, ofSource.front().scoreOf(table), ofSource.front().has(table));
+    for (const Reading& rival : ofSource | std::views::drop(1))
+      for (std::size_t table : rival.tables()) {
+        float& score = ranked[first + table].score;
+        score = std::max(score, rival.scoreOf(table) - doubtOfRival);
+      }
   }
   keepBest(ranked, most);
   for (Ranked& table : ranked)

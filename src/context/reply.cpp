@@ -4,8 +4,7 @@
 #include "context/joins.h"
 #include "context/source_joins.h"
 #include "context/table_entry.h"
-
-#include <fmt/chrono.h>
+#include "knowledge/briefing.h"
 
 #include <algorithm>
 #include <map>
@@ -21,13 +20,6 @@ using Columns = TableEntry::Columns;
 constexpr std::size_t lastNoteBytes = 330;
 constexpr std::size_t mostValues = 12;
 constexpr std::size_t mostExamples = 3;
-
-std::string today() {
-  std::time_t now = std::time(nullptr);
-  std::tm local{};
-  localtime_r(&now, &local);
-  return fmt::format("{:%F}", local);
-}
 
 /// Fills the reply in the order of what matters most, so that whatever does not fit matters least.
 class Writer {

@@ -1,6 +1,7 @@
 #include "context/words.h"
 
 #include "base/text.h"
+#include "knowledge/memory/wording.h"
 
 #include <algorithm>
 #include <array>
@@ -52,15 +53,30 @@ constexpr auto derivations = std::to_array<std::string_view>(
 bool isUpper(char c) { return c >= 'A' && c <= 'Z'; }
 bool isAlphabetic(char c) { return isLetter(c) || static_cast<unsigned char>(c) >= 0x80; }
 
-/// The quotes and dashes of U+2000 to U+203F.
-bool startsWithPunctuation(std::string_view text) { return text.starts_with("\xE2\x80"); }
+bool isWithinCharacter(std::string_view text, std::size_t at) {
+  return at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U;
+}
+
+/// The size of the mark that `text` starts with, if it is of U+0080 to U+00BF, which has the no-break space,
+/// `¿` and `«`, or of U+2000 to U+203F, which has the quotes and dashes.
+std::size_t punctuationAt(std::string_view text) {
+  if (text.starts_with('\xC2'))
+    return 2;
+  return text.starts_with("\xE2\x80") ? 3 : 0;
+}
+
+std::string folded(std::string_view word) {
+  bool ascii = std::ranges::all_of(word, [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+  std::string plain = ascii ? "" : join(plainWords(word), "");
+  return plain.empty() ? lower(word) : plain;
+}
 
 bool continuesWord(std::string_view text, std::size_t at) {
   char before = text[at - 1];
   char c = text[at];
   if (isDigit(before))
     return isDigit(c);
-  if (!isAlphabetic(c) || startsWithPunctuation(text.substr(at)))
+  if (!isAlphabetic(c) || punctuationAt(text.substr(at)) > 0)
     return false;
   if (!isUpper(c))
     return true;
@@ -82,8 +98,8 @@ std::vector<std::string_view> wordsOf(std::string_view text) {
   std::vector<std::string_view> words;
   for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
     end = start + 1;
-    if (startsWithPunctuation(text.substr(start))) {
-      end += 2;
+    if (std::size_t mark = punctuationAt(text.substr(start))) {
+      end = start + mark;
     } else if (isAlphabetic(text[start]) || isDigit(text[start])) {
       while (end < text.size() && continuesWord(text, end))
         ++end;
@@ -94,7 +110,7 @@ std::vector<std::string_view> wordsOf(std::string_view text) {
 }
 
 std::string stemOf(std::string_view word) {
-  std::string stem = lower(word);
+  std::string stem = folded(word);
   if (auto irregular = irregulars.find(stem); irregular != irregulars.end())
     stem = irregular->second;
   if (!stem.ends_with("ss") && !stem.ends_with("us") && !stem.ends_with("sis"))
@@ -155,6 +171,8 @@ std::vector<Piece> unglue(std::string_view word,
   cuts[0].cost = 0;
   for (std::size_t end = 1; end <= word.size(); ++end)
     for (std::size_t start = 0; start < end; ++start) {
+      if (cuts[start].cost == SIZE_MAX || isWithinCharacter(word, end))
+        continue;
       std::string_view part = word.substr(start, end - start);
       bool known = part.size() >= 2 && part != word && isKnown(stemOf(part));
       std::size_t shortness = 4 - std::min<std::size_t>(part.size(), 4);

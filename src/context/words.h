@@ -11,7 +11,7 @@ namespace dbmcp::context {
 /// Its runs of letters and of digits, also parted at humps: `HTTPCode2` is `HTTP`, `Code` and `2`.
 std::vector<std::string_view> wordsOf(std::string_view text);
 
-/// In lower case and without inflection: `Cities` and `city` have one stem.
+/// In lower case, and without accents or inflection: `Cities` and `city` have one stem.
 std::string stemOf(std::string_view word);
 
 /// What a stem shares with the words derived from it: `manager` and `management` have one root.

@@ -22,13 +22,6 @@ std::string prose(const json::value& value) {
   return join(parts, ", ");
 }
 
-std::string today() {
-  std::time_t now = std::time(nullptr);
-  std::tm local{};
-  ::localtime_r(&now, &local);
-  return fmt::format("{}-{:02}-{:02}", local.tm_year + 1900, local.tm_mon + 1, local.tm_mday);
-}
-
 /// A part of the briefing in both its forms, filled item by item.
 struct Section {
   std::string_view heading;
@@ -108,17 +101,27 @@ Section tables(const Meanings& meanings, std::size_t budget) {
   std::size_t forNames = std::min(budget / 4, order.size() * 20);
   Section section{"Tables", json::array()};
   std::vector<std::string> others;
-  for (const Table* table : order)
+  for (const Table* table : order) {
+    if (others.size() > std::max(mostMisses, forNames / 2)) // No more names could fit.
+      break;
     if (others.size() > mostMisses || !offerTable(section, *table, meanings, budget - forNames))
       others.push_back(oneLine(meanings.schema().spellingOf(table->path)));
-  section.leftOut = others.size();
-  if (!others.empty())
+  }
+  section.leftOut = order.size() - section.data.get_array().size();
+  if (section.leftOut > 0)
     section.text +=
-        fmt::format("### {} more tables\n{}\n", others.size(), abbreviate(join(others, ", "), forNames));
+        fmt::format("### {} more tables\n{}\n", section.leftOut, abbreviate(join(others, ", "), forNames));
   return section;
 }
 
 } // namespace
+
+std::string today() {
+  std::time_t now = std::time(nullptr);
+  std::tm local{};
+  ::localtime_r(&now, &local);
+  return fmt::format("{}-{:02}-{:02}", local.tm_year + 1900, local.tm_mon + 1, local.tm_mday);
+}
 
 json::object briefing(const SourceSettings& source, const Meanings& meanings, std::size_t budget) {
   const std::shared_ptr<const Profile> visible = meanings.profile();

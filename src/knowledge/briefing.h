@@ -6,6 +6,9 @@
 
 namespace dbmcp {
 
+/// The server's local date, as a model is told it.
+std::string today();
+
 /// `{profile, prompt, has_curated_profile, notes?}`, in about `budget` bytes. It says what it left out.
 json::object briefing(const SourceSettings& source, const Meanings& meanings, std::size_t budget);
 

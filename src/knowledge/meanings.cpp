@@ -94,10 +94,14 @@ std::vector<std::string> Meanings::mismatches() const {
   for (const Table& table : schema_.catalog().tables())
     tables.push_back(schema_.nameOf(table.path));
   std::vector<std::string> result;
+  auto hint = [&](std::string_view name, std::span<const std::string> candidates) {
+    constexpr std::size_t mostHints = 50; // Each compares all the names.
+    return result.size() < mostHints ? didYouMean(name, candidates) : "";
+  };
   for (const Profile::Table& entry : profile_->tables) {
     std::vector<const Table*> found = schema_.find(entry.name);
     if (found.empty()) {
-      result.push_back(fmt::format("There is no table {}.{}", entry.name, didYouMean(entry.name, tables)));
+      result.push_back(fmt::format("There is no table {}.{}", entry.name, hint(entry.name, tables)));
       continue;
     }
     std::vector<std::string> columns;
@@ -105,8 +109,8 @@ std::vector<std::string> Meanings::mismatches() const {
       columns.push_back(column.name);
     for (const Profile::Column& column : entry.columns)
       if (!found.front()->column(column.name))
-        result.push_back(fmt::format("There is no column {}.{}.{}", entry.name, column.name,
-                                     didYouMean(column.name, columns)));
+        result.push_back(
+            fmt::format("There is no column {}.{}.{}", entry.name, column.name, hint(column.name, columns)));
   }
   return result;
 }

@@ -230,3 +230,10 @@ def test_the_longest_corrections_are_given(serve, school):
     client.call("save_correction", correction="é" * 1000, tables=["courses"])
     context = client.call("get_context", question="Courses")
     assert context["corrections"][0]["correction"] == "é" * 1000 and size(context) <= 8000
+
+
+def test_names_match_in_any_script_and_between_any_marks(serve, tmp_path):
+    path = database(tmp_path / "shop.sqlite", FILLER + "CREATE TABLE заказы (a); CREATE TABLE años (a);")
+    server = serve(path)
+    assert names(server.call("get_context", question="«Заказы»"))[0] == "заказы"
+    assert names(server.call("get_context", question="¿AÑOS\u00a0y meses?"))[0] == "años"

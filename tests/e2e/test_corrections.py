@@ -50,6 +50,13 @@ def test_questions_match_whole_words_in_any_case(serve, pets, file):
     assert found(server, "", tables='["pets"]') == ["corr_004"]
 
 
+def test_questions_match_in_any_script_and_between_any_marks(serve, pets, file):
+    write(file, entry(1, "In cents.", keywords=["выручка", "Umsätze", "net revenue"]))
+    server = serve(pets)
+    for question in "Выручка?", "¿UMSÄTZE?", "umsatze", "the “net\u00a0revenue”":
+        assert found(server, question) == ["corr_001"], question
+
+
 def test_a_query_gets_the_corrections_that_it_touches(serve, pets, file):
     write(file, entry(1, "About owners.", tables=["owners"]), entry(2, "About kind.", columns=["kind"]))
     server = serve(pets)
@@ -145,6 +152,20 @@ def test_a_broken_file_is_named_and_left_alone(serve, db_mcp, pets, file, text, 
     assert place in noted(server, "SELECT 1")
     assert server.rows("SELECT count(*) > 0 FROM pets") == [[1]]
     assert file.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"corrections": [],\n}', "remove the comma"),
+        ('// Ours.\n{"corrections": []}', "no comments"),
+        ('```json\n{"corrections": []}\n```', "Markdown fence"),
+        ("{“corrections”: []}", "straight double quotes"),
+    ],
+)
+def test_a_slip_of_editing_is_named(db_mcp, file, text, cause):
+    file.write_text(text)
+    assert cause in db_mcp("corrections").stderr
 
 
 def test_nothing_hidden_is_shown_or_can_be_guessed(serve, configure, pets, tmp_path):

@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import duckdb
 import pytest
+from support.team import Member, write_settings
 
 TOOLS = {"list_dbt_models", "get_dbt_context", "get_model_sql"}
 SIGNATURE = "s1gn4ture-0f-the-url"
@@ -298,6 +299,17 @@ def test_results_are_bounded_and_search_finds_the_rest(bind):
     assert ([m["name"] for m in found["models"]], found["total_models"]) == (["m177", "pets"], 201)
 
 
+def test_a_role_is_not_told_of_a_table_in_a_source_that_it_lacks(serve_http, pets, target, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "hr.db")) as connection:
+        connection.execute("CREATE TABLE salaries (pay)")
+    animals = model("pets", description="Fed from salaries.", sql="select * from salaries")
+    target.write_text(manifest(animals, source("salaries")))
+    sources = {"pets": {"path": str(pets), "dbt": str(target)}, "hr": str(tmp_path / "hr.db")}
+    vet = Member(serve_http(*write_settings(tmp_path, {"vet": {"sources": "pets"}}, sources=sources)), "vet")
+    assert [each["description"] for each in vet.call("list_dbt_models")["models"]] == ["Fed from …."]
+    assert "sql" not in vet.call("get_model_sql", table_name="pets")
+
+
 def test_a_build_is_noticed_and_a_half_written_file_keeps_the_last_good_one(serve, pets, target):
     server = serve(pets, "--dbt", "project")
     assert "does not exist" in server.error("list_dbt_models")
@@ -308,7 +320,7 @@ def test_a_build_is_noticed_and_a_half_written_file_keeps_the_last_good_one(serv
     schema = server.call("get_schema", table="pets")
     assert schema["description"] == "First."
     assert f"{target}, line 7," in schema["notes"][0]
-    target.write_text(pets_saying("Second."))
+    target.write_text(pets_saying("Second."), encoding="utf-8-sig")
     assert "notes" not in server.call("get_schema", table="pets")
     assert description(server) == "Second."
     target.unlink()

@@ -97,6 +97,13 @@ def test_a_real_model_finds_a_passage_that_shares_no_word(serve, pets, handbook,
     assert endpoint.authorization == "Bearer k-1234"
 
 
+def test_a_text_that_the_endpoint_refuses_holds_up_no_other(serve, pets, handbook, endpoint):
+    (handbook / "a.md").write_text("UNEMBEDDABLE")
+    server = serve(pets, "--knowledge", handbook, env=endpoint.env)
+    wait_until(lambda: "rabies" in context(server, "immunising young dogs"), "the vectors")
+    assert "UNEMBEDDABLE" in context(server, "unembeddable")
+
+
 @pytest.mark.parametrize(
     "fault", ["silence", (401, "Bad key k-1234"), (200, "<html>"), (200, '{"data": [{"embedding": []}]}')]
 )

@@ -41,7 +41,8 @@ class Handler(BaseHTTPRequestHandler):
         if self.server.fault == "silence":
             self.server.closing.wait()
             return
-        status, body = self.server.fault or (200, self.answer(request["input"]))
+        refusal = (400, "Too long.") if "UNEMBEDDABLE" in str(request["input"]) else None
+        status, body = self.server.fault or refusal or (200, self.answer(request["input"]))
         self.send_response(status)
         self.end_headers()
         self.wfile.write(body.encode())

@@ -168,9 +168,12 @@ void skimJson(const fs::path& path, std::string_view what, std::size_t maxBytes,
       throw unreadable();
     std::string_view text(block.data(), static_cast<std::size_t>(count));
     more = !text.empty();
+    if (position.bytes == 0 && text.starts_with("\uFEFF"))
+      text.remove_prefix(position.bytes = 3);
     boost::system::error_code error;
-    std::size_t used = parser.done() ? std::min(text.find_first_not_of(" \t\r\n"), text.size())
-                                     : parser.write_some(more, block.data(), text.size(), error);
+    std::size_t used = parser.done()
+                           ? std::min(text.find_first_not_of(" \t\r\n"), text.size())
+                           : parser.write_some(more, std::to_address(text.begin()), text.size(), error);
     position.pass(text.substr(0, used));
     if (error || used < text.size())
       throw Error(Failure::Invalid, "{}, line {}, column {}, is not valid JSON: {}.", what, position.line,

@@ -73,7 +73,7 @@ Correction correctionOf(const json::value& value) {
   if (!scope)
     return correction;
   noteUnknown(*scope, "database tables columns keywords", "scope.");
-  correction.database = stringAt(*scope, "database").value_or("");
+  correction.database = trim(stringAt(*scope, "database").value_or(""));
   for (const ScopeList& list : scopeLists)
     if (const json::array* names = arrayAt(*scope, list.key))
       for (const json::value& name : *names)

@@ -86,8 +86,10 @@ json::object JsonFile::readWhole(std::string_view shared) const {
   json::parser parser({}, {.max_depth = maxJsonDepth, .numbers = json::number_precision::precise});
   parser.reset(json::make_shared_resource<json::monotonic_resource>());
   boost::system::error_code error;
-  if (std::size_t read = parser.write(text, error); error)
-    throw faultAt(read, "not valid JSON: " + error.message());
+  if (std::size_t read = parser.write(text, error); error) {
+    const std::string message = error.message();
+    throw faultAt(read, fmt::format("not valid JSON: {}", slipAt(text, read).value_or(message)));
+  }
   json::value whole = parser.release();
   if (!whole.is_object() ||
       (whole.get_object().contains("version") && integerAt(whole.get_object(), "version") != 1))

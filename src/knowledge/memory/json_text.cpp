@@ -1,5 +1,8 @@
 #include "knowledge/memory/json_text.h"
 
+#include "base/text.h"
+
+#include <array>
 #include <utility>
 
 namespace dbmcp {
@@ -22,6 +25,25 @@ std::size_t offsetOf(std::string_view text, std::string_view member, std::option
       return after(i);
   }
   return 0;
+}
+
+std::optional<std::string_view> slipAt(std::string_view text, std::size_t offset) {
+  constexpr auto slips = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"/", "it has no comments"},
+      {"#", "it has no comments"},
+      {"```", "remove the Markdown fence"},
+      {"'", "texts need straight double quotes"},
+      {"“", "texts need straight double quotes"},
+      {"\u00A0", "there is a no-break space where an ordinary one belongs"},
+      {"\xFF\xFE", "save it again as UTF-8"},
+  });
+  std::string_view rest = trim(text.substr(offset));
+  if (trim(text.substr(0, offset)).ends_with(',') && (rest.starts_with(']') || rest.starts_with('}')))
+    return "remove the comma after the last item";
+  for (auto [sign, slip] : slips)
+    if (rest.starts_with(sign))
+      return slip;
+  return std::nullopt;
 }
 
 void appendIndented(std::string& out, const json::value& value, std::size_t depth) {

@@ -13,9 +13,9 @@ namespace {
 constexpr std::size_t longestPassage = 1000;
 constexpr std::size_t longestHeading = 80;
 constexpr std::size_t maxDocumentBytes = 1 << 20;
-constexpr std::size_t mostFiles = 2000;
-constexpr std::size_t mostEntries = 20'000;
-constexpr std::int64_t mostBytes = 16 << 20;
+constexpr std::size_t mostFiles = 20'000;
+constexpr std::size_t mostEntries = 200'000;
+constexpr std::int64_t mostBytes = 128 << 20;
 
 constexpr sql::Words extensions = ".md .markdown .txt";
 

@@ -26,7 +26,10 @@ constexpr std::size_t mostTexts = 40'000;
 constexpr std::size_t mostDimensions = 8192;
 constexpr std::size_t longestReply = 16 << 20;
 
-using Batch = std::vector<std::pair<std::string, Vector>>;
+using Text = std::pair<std::string, Vector>;
+using Batch = std::vector<Text>;
+
+const Vector unembeddable{0};
 
 std::size_t keyOf(std::string_view text) { return std::hash<std::string_view>()(text); }
 
@@ -63,7 +66,8 @@ Vector vectorOf(const json::array* numbers) {
 }
 
 /// Fills in the vectors of `batch`.
-void ask(net::HttpClient& client, const Settings& settings, Batch& batch, const std::stop_token& stop) {
+void ask(net::HttpClient& client, const Settings& settings, std::span<Text> batch,
+         const std::stop_token& stop) {
   json::array input;
   for (const auto& [text, vector] : batch)
     input.emplace_back(text);
@@ -85,9 +89,10 @@ void ask(net::HttpClient& client, const Settings& settings, Batch& batch, const 
       client.send(request, stop, [&](const net::HttpResponse&, std::string_view bytes) {
         return (text += bytes).size() <= longestReply;
       });
+  bool mayBeTheText = response.status == 400 || response.status == 413 || response.status == 422;
   if (!response.ok())
-    throw Error(Failure::Unavailable, "It answered with status {}: {}", response.status,
-                abbreviate(settings.redact(response.body), 200));
+    throw Error(mayBeTheText ? Failure::Refused : Failure::Unavailable, "It answered with status {}: {}",
+                response.status, abbreviate(settings.redact(response.body), 200));
   json::value reply = parseJson(text, "Its reply");
   const json::array* data = reply.is_object() ? arrayAt(reply.get_object(), "data") : nullptr;
   if (!data || !std::ranges::all_of(*data, &json::value::is_object))
@@ -98,6 +103,23 @@ void ask(net::HttpClient& client, const Settings& settings, Batch& batch, const 
       batch[index].second = vectorOf(arrayAt(item.get_object(), "embedding"));
   if (std::ranges::any_of(batch, [](const auto& entry) { return entry.second.empty(); }))
     throw malformed();
+}
+
+/// Likewise, but a text that the endpoint refuses holds up no other: it gets a vector that is like none.
+void askForTexts(net::HttpClient& client, const Settings& settings, std::span<Text> batch,
+                 const std::stop_token& stop) {
+  try {
+    ask(client, settings, batch, stop);
+  } catch (const Error& error) {
+    if (error.failure() != Failure::Refused)
+      throw;
+    if (batch.size() == 1) {
+      batch.front().second = unembeddable;
+      return;
+    }
+    askForTexts(client, settings, batch.first(batch.size() / 2), stop);
+    askForTexts(client, settings, batch.subspan(batch.size() / 2), stop);
+  }
 }
 
 } // namespace
@@ -207,11 +229,12 @@ private:
     std::ranges::copy_if(batch, std::back_inserter(missing), isMissing);
     if (missing.empty())
       return;
-    ask(client, settings_, missing, closing);
-    withFile(closing, [&](VectorFile& file) { file.keep(missing); });
+    askForTexts(client, settings_, missing, closing);
     for (auto found = missing.begin(); auto& entry : batch)
       if (isMissing(entry))
         entry = *found++;
+    std::erase_if(missing, [](const Text& text) { return text.second == unembeddable; });
+    withFile(closing, [&](VectorFile& file) { file.keep(missing); });
   }
 
   /// Without the file, vectors are only asked for again by the next process.

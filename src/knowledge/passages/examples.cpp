@@ -56,9 +56,9 @@ std::string ownerOf(const Source& source, const Sources& sources) {
 std::vector<SavedExample> examplesFor(const Sources& sources, const Source& source, const SchemaView& schema,
                                       std::span<const SavedExample> saved, const Profile* profile) {
   std::vector<SavedExample> examples;
-  auto add = [&](const std::string& id, std::string_view question, std::string_view sql) {
+  auto add = [&](const std::string& id, const std::string& question, const std::string& sql) {
     if (!schema.mentionsHidden(question) && !schema.mentionsHidden(sql))
-      examples.push_back({id, source.name(), std::string(trim(question)), std::string(trim(sql))});
+      examples.push_back({id, source.name(), question, sql});
   };
   for (const SavedExample& example : saved)
     if (example.role == ownerOf(source, sources) && isFor(example, sources, source, schema))

@@ -17,7 +17,7 @@ void checkEntry(const json::object& entry) {
 
 SavedExample exampleOf(const json::value& entry) {
   auto text = [&](std::string_view key) {
-    return std::string(stringAt(entry.get_object(), key).value_or(""));
+    return std::string(trim(stringAt(entry.get_object(), key).value_or("")));
   };
   return {text("id"), text("database"), text("question"), text("sql"), text("role")};
 }

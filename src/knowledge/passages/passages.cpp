@@ -11,7 +11,7 @@
 namespace dbmcp {
 namespace {
 
-constexpr std::size_t mostFound = 8;
+constexpr std::ptrdiff_t mostFound = 8;
 constexpr std::size_t mostProblems = 5;
 /// Below this, small models find any two sentences as alike.
 constexpr double unrelatedCosine = 0.25;
@@ -28,6 +28,7 @@ using Shelves = std::vector<std::shared_ptr<const Shelf>>;
 
 struct Hit {
   double score;
+  std::size_t place; ///< Among the hits, which decides a tie.
   const Shelf* shelf;
   const Passage* passage;
 };
@@ -46,10 +47,11 @@ std::vector<Hit> best(const Shelves& shelves, const std::unordered_map<std::int6
         score = 0.4 * score +
                 0.6 * std::max(0.0, cosines[position++] - unrelatedCosine) / (closest - unrelatedCosine);
       if (score > 0)
-        hits.push_back({score, shelf.get(), &passage});
+        hits.push_back({score, hits.size(), shelf.get(), &passage});
     }
-  std::ranges::stable_sort(hits, std::greater(), &Hit::score);
-  hits.resize(std::min(hits.size(), mostFound));
+  auto last = hits.begin() + std::min(std::ssize(hits), mostFound);
+  std::ranges::partial_sort(hits, last, {}, [](const Hit& hit) { return std::pair(-hit.score, hit.place); });
+  hits.erase(last, hits.end());
   double least = hits.empty() ? 0 : 0.4 * hits.front().score;
   std::erase_if(hits, [&](const Hit& hit) { return hit.score < least; });
   return hits;
