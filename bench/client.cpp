@@ -1,8 +1,8 @@
 // The benchmark's stopwatch: it sends prepared requests and notes when each reply is complete, doing so
 // little besides that it does not hide the difference between two servers.
 //
-//   bench-client stdio MILLISECONDS TO_SERVER_FD FROM_SERVER_FD   one request at a time
-//   bench-client http MILLISECONDS PORT CLIENTS                   one at a time on each connection
+//   bench-client MILLISECONDS stdio TO_FD FROM_FD LINES   one request at a time, each answered by so many
+//   lines bench-client MILLISECONDS http PORT CLIENTS           one at a time on each connection
 //
 // Standard input holds the requests, each ended by a NUL. They are sent in order until they or the
 // milliseconds run out. Then standard output gets "SENT_NS ANSWERED_NS REPLY" and a NUL for each one sent.
@@ -67,18 +67,20 @@ private:
   std::deque<Call> made_;
 };
 
-/// A server that is asked one thing at a time has answered when what it wrote ends a line.
-void callOverPipes(Calls& calls, int toServer, int fromServer) {
+void callOverPipes(Calls& calls, int toServer, int fromServer, int lines) {
   std::string buffer(maxBytes, '\0');
   while (Call* call = calls.begin()) {
     if (!writeAll(toServer, call->request))
       throw Error(Failure::Unavailable, "Cannot write to the server: {}.", systemMessage());
     std::size_t size = 0;
-    while (size == 0 || buffer[size - 1] != '\n') {
+    for (int missing = lines; missing > 0;) {
       ssize_t count = ::read(fromServer, &buffer[size], buffer.size() - size);
       if (count <= 0)
         throw Error(Failure::Unavailable, "The server's reply broke off after {} bytes.", size);
-      size += static_cast<std::size_t>(count);
+      std::string_view fresh(&buffer[size], static_cast<std::size_t>(count));
+      for (std::size_t at = 0; (at = fresh.find('\n', at)) != std::string_view::npos; ++at)
+        --missing;
+      size += fresh.size();
     }
     call->answered = Clock::now();
     call->reply.assign(buffer, 0, size);
@@ -113,12 +115,16 @@ void callOverHttp(Calls& calls, int port, int clients) {
 }
 
 void run(std::span<char*> arguments) {
-  if (arguments.size() != 5)
-    throw Error(Failure::Invalid, "bench-client takes four arguments; ./dev bench runs it.");
+  bool overHttp = arguments.size() == 5 && std::string_view(arguments[2]) == "http";
+  if (!overHttp && arguments.size() != 6)
+    throw Error(Failure::Invalid, "These are not bench-client's arguments; ./dev bench runs it.");
   auto number = [&](std::size_t index) { return std::stoi(arguments[index]); };
   std::string requests = readFile("/dev/stdin", maxBytes);
-  Calls calls(requests, std::chrono::milliseconds(number(2)));
-  (std::string_view(arguments[1]) == "http" ? callOverHttp : callOverPipes)(calls, number(3), number(4));
+  Calls calls(requests, std::chrono::milliseconds(number(1)));
+  if (overHttp)
+    callOverHttp(calls, number(3), number(4));
+  else
+    callOverPipes(calls, number(3), number(4), number(5));
   calls.print();
 }
 

@@ -8,27 +8,35 @@ from statistics import median
 
 from bench.contenders import DB_MCP, PEERS, Contender
 from bench.engines import Workbench
+from bench.own_clients import OWN_CLIENTS, round_trips
 from bench.scenarios import Asker, Effort, Scenario
 from bench.session import Failure
 
 MET, MISSED = "yes", "**no**"
+OWN = "Own client"
+NEAR = 1.25
 
 Figures = dict[str, float | None]
 """By server; None where it failed."""
 
 
 def measure(scenario: Scenario, servers: list[Contender], bench: Workbench, effort: Effort) -> Figures:
-    samples: dict[str, list[float]] = {server.name: [] for server in servers}
+    running = {server.name: scenario.samples(server, bench, effort) for server in servers}
+    if scenario.rows and bench.name in OWN_CLIENTS:
+        running[OWN] = round_trips(scenario.rows, bench, effort)
+    names = list(running)
+    samples: dict[str, list[float]] = {name: [] for name in names}
     with ExitStack() as stack:
-        running = {s.name: stack.enter_context(closing(scenario.samples(s, bench, effort))) for s in servers}
+        for generator in running.values():
+            stack.enter_context(closing(generator))
         for turn in range(effort.rounds):
             # Each goes first in turn, so that none always runs in the wake of the same other.
-            for server in servers[turn % len(servers) :] + servers[: turn % len(servers)]:
+            for name in names[turn % len(names) :] + names[: turn % len(names)]:
                 try:
-                    samples[server.name] += islice(running[server.name], 1)
+                    samples[name] += islice(running[name], 1)
                 except (Failure, OSError, subprocess.TimeoutExpired) as failure:
-                    print(f"{server.name} failed at '{scenario.title}': {failure}", file=sys.stderr)
-                    samples[server.name] = []
+                    print(f"{name} failed at '{scenario.title}': {failure}", file=sys.stderr)
+                    samples[name] = []
     return {name: median(values) if values else None for name, values in samples.items()}
 
 
@@ -49,11 +57,20 @@ def verdict(scenario: Scenario, engine: str, figures: Figures) -> tuple[str, str
         within = ours is not None and ours < scenario.limit
         return "", f"under {scenario.show(scenario.limit)}", MET if within else MISSED
     target = scenario.leads.get(engine, 1)
-    peers = [figure for name, figure in figures.items() if name != DB_MCP.name and figure is not None]
-    if ours is None or not peers:
-        return "", f"{target}x", MISSED if ours is None else "no peer"
-    lead = ours / max(peers) if scenario.more_is_better else min(peers) / ours
-    return f"{lead:.2f}x", f"{target}x", MET if lead >= target else MISSED
+    if ours is None:
+        return "", f"{target}x", MISSED
+    peers = [figure for name, figure in figures.items() if name not in (DB_MCP.name, OWN) and figure]
+    lead = None if not peers else ours / max(peers) if scenario.more_is_better else min(peers) / ours
+    shown, own = f"{lead:.2f}x" if lead else "", figures.get(OWN)
+    if lead and lead >= target:
+        return shown, f"{target}x", MET
+    if own:
+        return (
+            shown,
+            f"{target}x, or {NEAR} of own",
+            f"{MET if ours <= NEAR * own else MISSED}, {ours / own:.2f}",
+        )
+    return shown, f"{target}x", MISSED if lead else "no peer"
 
 
 def print_row(cells: list[str]) -> None:
@@ -65,7 +82,8 @@ def race(bench: Workbench, scenarios: list[Scenario], effort: Effort) -> bool:
     if not answers(DB_MCP, bench):
         return False
     servers = [DB_MCP, *(peer for peer in PEERS if bench.name in peer.engines and answers(peer, bench))]
-    heading = [bench.engine.title, *(server.name for server in servers), "Lead", "Target", "Met"]
+    names = [server.name for server in servers] + ([OWN] if bench.name in OWN_CLIENTS else [])
+    heading = [bench.engine.title, *names, "Lead", "Target", "Met"]
     print_row(heading)
     print_row(["---", *["--:"] * (len(heading) - 2), "---"])
     all_met = True
@@ -73,8 +91,8 @@ def race(bench: Workbench, scenarios: list[Scenario], effort: Effort) -> bool:
         figures = measure(scenario, servers if scenario.limit is None else [DB_MCP], bench, effort)
         shown = {name: "failed" if value is None else scenario.show(value) for name, value in figures.items()}
         lead, target, met = verdict(scenario, bench.name, figures)
-        cells = [shown.get(server.name, "") for server in servers]
+        cells = [shown.get(name, "") for name in names]
         print_row([scenario.title, *cells, lead, target, met])
-        all_met &= met != MISSED
+        all_met &= MISSED not in met
     print()
     return all_met

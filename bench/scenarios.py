@@ -179,13 +179,22 @@ class Scenario:
     limit: float | None = None
     """Makes it a scenario for db-mcp alone, which should stay under this."""
     more_is_better: bool = False
+    rows: int | None = None
+    """Has the engine's own client timed on so many rows too. Being near it is then as good as the lead."""
+
+
+def round_trip_of(rows: int, **leads: float) -> Scenario:
+    return Scenario(str(rows), f"{rows:,} rows", partial(round_trip, rows), duration, leads, rows=rows)
+
+
+OTHER_ENGINES = ("duckdb", "mysql", "clickhouse", "chdb", "mongodb")
 
 
 SCENARIOS = [
     Scenario("start", "Start to first answer", first_answer, duration, {"sqlite": 2, "postgresql": 2}),
     Scenario("1", "1 row", partial(round_trip, 1), duration, {"sqlite": 1.3, "postgresql": 1.3}),
-    Scenario("100", "100 rows", partial(round_trip, 100), duration, {"sqlite": 3, "postgresql": 2.5}),
-    Scenario("10000", "10,000 rows", partial(round_trip, 10_000), duration, {"sqlite": 5, "postgresql": 4}),
+    round_trip_of(100, sqlite=3, postgresql=2.5, **dict.fromkeys(OTHER_ENGINES, 2)),
+    round_trip_of(10_000, sqlite=5, postgresql=4, **dict.fromkeys(OTHER_ENGINES, 4)),
     Scenario(
         "http",
         "HTTP calls a second, 16 clients",

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from http.client import HTTPConnection
@@ -66,6 +66,23 @@ def text_of(result: Json) -> str:
     return "".join(block["text"] for block in result["content"])
 
 
+def stopwatch(
+    arguments: Sequence[object], requests: list[bytes], seconds: float, descriptors: Sequence[int] = ()
+) -> list[Timed]:
+    """Sends the requests in order, until they or the seconds run out. See client.cpp for the arguments."""
+    client = subprocess.run(
+        [PROGRAMS / "bench-client", str(round(seconds * 1000)), *map(str, arguments)],
+        input=b"".join(request + b"\0" for request in requests),
+        capture_output=True,
+        pass_fds=descriptors,
+        timeout=seconds + PATIENCE,
+    )
+    if client.returncode != 0:
+        raise Failure(client.stderr.decode())
+    records = (record.split(b" ", 2) for record in client.stdout.split(b"\0")[:-1])
+    return [Timed(int(sent) / 1e9, int(answered) / 1e9, reply) for sent, answered, reply in records]
+
+
 INITIALIZE = message(
     "initialize",
     {"protocolVersion": REVISION, "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}},
@@ -114,18 +131,11 @@ class Session(ABC):
 
     def time(self, calls: list[Json], seconds: float) -> list[Timed]:
         """Makes the tool calls in order, until they or the seconds run out."""
-        transport, *arguments = self._client_arguments()
-        client = subprocess.run(
-            [PROGRAMS / "bench-client", transport, str(round(seconds * 1000)), *arguments],
-            input=b"".join(self._framed(self._request(call)) + b"\0" for call in calls),
-            capture_output=True,
-            pass_fds=self._descriptors(),
-            timeout=seconds + PATIENCE,
-        )
-        if client.returncode != 0:
-            raise self._failure(client.stderr.decode())
-        records = (record.split(b" ", 2) for record in client.stdout.split(b"\0")[:-1])
-        return [Timed(int(sent) / 1e9, int(answered) / 1e9, reply) for sent, answered, reply in records]
+        requests = [self._framed(self._request(call)) for call in calls]
+        try:
+            return stopwatch(self._client_arguments(), requests, seconds, self._descriptors())
+        except Failure as failure:
+            raise self._failure(str(failure)) from None
 
     def peak_memory(self) -> float:
         """In MiB, with that of its children. Linux alone reports it for a process that is still running."""
@@ -190,7 +200,7 @@ class StdioSession(Session):
         return [self._process.stdin.fileno(), self._process.stdout.fileno()]
 
     def _client_arguments(self) -> list[str]:
-        return ["stdio", *map(str, self._descriptors())]
+        return ["stdio", *map(str, self._descriptors()), "1"]
 
 
 class HttpSession(Session):

@@ -22,5 +22,5 @@ dbmcp_fuzzer(sse llm)
 dbmcp_fuzzer(statements guard agent/written_calls.cpp dropins/mysql_quoting.cpp tools/source_statement.cpp)
 dbmcp_fuzzer(syntax sql)
 dbmcp_fuzzer(values clickhouse_driver drivers/mongodb/dates.cpp drivers/postgresql/types.cpp
-  drivers/postgresql/values.cpp federation/cells.cpp federation/column_type.cpp federation/scalars.cpp)
+  drivers/postgresql/values.cpp drivers/trino/page_reader.cpp drivers/trino/values.cpp federation/cells.cpp federation/column_type.cpp federation/scalars.cpp)
 target_link_libraries(values_fuzz PRIVATE external::pq)

@@ -5,6 +5,7 @@
 #include "drivers/clickhouse/row_reader.h"
 #include "drivers/mongodb/dates.h"
 #include "drivers/postgresql/values.h"
+#include "drivers/trino/page_reader.h"
 #include "federation/column_type.h"
 
 #include <cstdlib>
@@ -77,6 +78,16 @@ void asPostgresql(std::string_view text) {
   }
 }
 
+void asTrino(std::string_view text) {
+  CountingSink sink;
+  try {
+    if (json::value page = parseJson(text, "The page"); page.is_object())
+      trino::PageReader(sink).read(page.get_object());
+  } catch (const Error&) {
+    return;
+  }
+}
+
 void acrossSources(std::string_view text) {
   federation::ColumnType type;
   for (std::string_view value : split(text, '|')) {
@@ -94,6 +105,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   std::string_view text(data, size);
   asClickhouse(text);
   asPostgresql(text);
+  asTrino(text);
   acrossSources(text);
   if (std::optional<std::int64_t> date = mongodb::parseIsoDate(text))
     if (mongodb::parseIsoDate(mongodb::isoDate(*date)).value_or(*date) != *date)

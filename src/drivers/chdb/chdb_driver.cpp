@@ -39,6 +39,14 @@ constexpr std::array readingSettings{
     "--max_block_size=16384",
 };
 
+void refuseMemoryTables(const sql::Tokens& tokens) {
+  for (std::size_t i = 0; i < tokens.size(); ++i)
+    if (tokens[i].is("engine") && tokens[i + (tokens[i + 1].is('=') ? 2 : 1)].is("memory"))
+      throw Error(Failure::Refused,
+                  "Refused: the folder is closed between queries, which would empty a Memory "
+                  "table. Use ENGINE = MergeTree or Log.");
+}
+
 class ChdbDriver final : public Driver {
 public:
   explicit ChdbDriver(const DriverContext& context) : context_(context) {}
@@ -77,7 +85,8 @@ private:
 class ChdbConnection final : public Connection {
 public:
   ChdbConnection(ChdbDriver& driver, const DriverContext& context, Intent intent)
-      : driver_(driver), layers_(context.layers), settings_(sessionSettings.begin(), sessionSettings.end()) {
+      : driver_(driver), layers_(context.layers), inFolder_(!context.source.path.empty()),
+        settings_(sessionSettings.begin(), sessionSettings.end()) {
     settings_.push_back(fmt::format("--max_execution_time={}",
                                     std::chrono::duration<double>(engineTimeout(context.settings)).count()));
     if (intent == Intent::Read)
@@ -89,15 +98,17 @@ public:
   void read(const ApprovedQuery& query, RowSink& rows, const std::stop_token& stop) override {
     const sql::Statement& statement = query.statement();
     // Only a query can be streamed, and a stream garbles the row of totals.
-    bool stream = statement.verb().isAny("select with from") &&
-                  std::ranges::none_of(statement.tokens, [](const sql::Token& t) { return t.is("totals"); });
+    bool totals = clickhouse::asksForTotals(statement.tokens);
+    bool stream = statement.verb().isAny("select with from") && !totals;
     bool judge = layers_.verdict && !judged_.contains(statement);
-    run({.sql = query.text(), .stream = stream, .judge = judge}, rows, stop);
+    run({.sql = query.text(), .stream = stream, .judge = judge, .totals = totals}, rows, stop);
     if (judge)
       judged_.add(statement);
   }
 
   std::optional<std::int64_t> write(const ApprovedWrite& statement, const std::stop_token& stop) override {
+    if (inFolder_ && !statement.statement().verb().is("insert"))
+      refuseMemoryTables(statement.statement().tokens);
     CollectedRows ignored;
     std::optional<std::int64_t> written = run({.sql = statement.text()}, ignored, stop);
     return statement.statement().verb().is("insert") ? written : std::nullopt;
@@ -121,6 +132,7 @@ private:
     std::string_view sql;
     bool stream = false;
     bool judge = false;
+    bool totals = false;
   };
 
   clickhouse::CatalogReader catalog(const std::stop_token& stop) {
@@ -143,7 +155,7 @@ private:
         abandonSession();
     });
 
-    clickhouse::RowReader reader(rows);
+    clickhouse::RowReader reader(rows, request.totals);
     submit(socket_.get(), *host, request, tag_);
     while ((reply = receive(socket_.get())) && reply->kind == Kind::Rows)
       if (!reader.feed(reply->body))
@@ -199,6 +211,7 @@ private:
 
   ChdbDriver& driver_;
   Layers layers_;
+  bool inFolder_;
   std::vector<std::string> settings_;
   JudgedForms judged_;
 

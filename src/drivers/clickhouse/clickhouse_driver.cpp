@@ -13,10 +13,9 @@ namespace {
 
 /// Every column, since only newer servers have those that tell of constraints.
 constexpr std::string_view accountQuery =
-    "SELECT *, version() AS version, currentDatabase() AS current_database FROM system.settings WHERE name "
-    "IN "
-    "('readonly', 'max_execution_time', 'cancel_http_readonly_queries_on_client_close', 'mutations_sync', "
-    "'async_insert')";
+    "SELECT *, version() AS version, currentDatabase() AS current_database FROM system.settings "
+    "WHERE name IN ('readonly', 'max_execution_time', 'cancel_http_readonly_queries_on_client_close', "
+    "'mutations_sync', 'async_insert')";
 
 /// What the server and the account's profile let us ask for.
 struct Account {
@@ -52,6 +51,7 @@ struct Account {
   }
 
   bool modern() const { return majorVersion >= 22; }
+  bool masksPasswords() const { return majorVersion >= 24; }
 };
 
 /// readonly=1 forbids a SETTINGS clause and, in one version or another, each table function.
@@ -70,6 +70,14 @@ bool needsLenientMode(const ApprovedQuery& query) {
   return needed;
 }
 
+bool mayShowDefinitions(const sql::Statement& statement) {
+  auto mentions = [&](std::string_view word) { return containsWord(statement.text, word); };
+  if (statement.verb().is("show"))
+    return mentions("create");
+  return mentions("engine_full") || mentions("create_table_query") ||
+         (mentions("system") && mentions("tables") && (statement.text.contains('*') || mentions("columns")));
+}
+
 class ServerConnection final : public Connection {
 public:
   ServerConnection(const DriverContext& context, Intent intent, const std::stop_token& stop)
@@ -82,18 +90,26 @@ public:
   }
 
   void read(const ApprovedQuery& query, RowSink& rows, const std::stop_token& /*stop*/) override {
+    if (!account_.masksPasswords() && mayShowDefinitions(query.statement()) &&
+        !ask(embedded::clickhouse_driver::external_tables_sql).scalar().empty())
+      throw Error(
+          Failure::Refused,
+          "Refused: this version of ClickHouse shows the passwords of external tables in their definitions. "
+          "Use get_schema, or name the columns of system.tables that you need.");
     std::string parameters = account_.settings;
     // An account that is read-only already may not say so again.
     if (account_.readOnly == 0 && (context_.layers.verdict || context_.layers.readOnly))
       parameters += context_.layers.verdict && !needsLenientMode(query) ? "&readonly=1" : "&readonly=2";
-    session_.run(query.text(), parameters, rows, severed_.get_token());
+    session_.run(query.text(), parameters, RowReader(rows, asksForTotals(query.statement().tokens)),
+                 severed_.get_token());
   }
 
   std::optional<std::int64_t> write(const ApprovedWrite& statement,
                                     const std::stop_token& /*stop*/) override {
     CollectedRows ignored;
-    std::optional<std::int64_t> written = session_.run(
-        statement.text(), account_.settings + "&wait_end_of_query=1", ignored, severed_.get_token());
+    std::optional<std::int64_t> written =
+        session_.run(statement.text(), account_.settings + "&wait_end_of_query=1", RowReader(ignored),
+                     severed_.get_token());
     return statement.statement().verb().is("insert") ? written : std::nullopt;
   }
 

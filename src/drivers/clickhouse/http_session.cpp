@@ -3,7 +3,6 @@
 #include "base/handle.h"
 #include "base/text.h"
 #include "drivers/clickhouse/errors.h"
-#include "drivers/clickhouse/row_reader.h"
 
 namespace dbmcp::clickhouse {
 namespace {
@@ -45,8 +44,7 @@ net::HttpRequest HttpSession::request(std::string_view statement, std::string_vi
 }
 
 std::optional<std::int64_t> HttpSession::run(std::string_view statement, std::string_view parameters,
-                                             RowSink& rows, const std::stop_token& hangUp) {
-  RowReader reader(rows);
+                                             RowReader reader, const std::stop_token& hangUp) {
   std::stop_source enough;
   std::stop_callback passOn(hangUp, [&] { enough.request_stop(); });
   std::optional<Alarm> draining;
@@ -101,7 +99,7 @@ std::optional<std::int64_t> HttpSession::run(std::string_view statement, std::st
 CollectedRows HttpSession::ask(std::string_view statement, std::string_view parameters,
                                const std::stop_token& hangUp) {
   CollectedRows rows;
-  run(statement, parameters, rows, hangUp);
+  run(statement, parameters, RowReader(rows), hangUp);
   return rows;
 }
 

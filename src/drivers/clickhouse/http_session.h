@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/secrets.h"
 #include "drivers/clickhouse/endpoint.h"
+#include "drivers/clickhouse/row_reader.h"
 #include "drivers/collected_rows.h"
 
 #include <atomic>
@@ -18,7 +19,7 @@ public:
 
   /// `parameters` continue the URL's query: `&readonly=1`. `hangUp` ends the wait, not the statement. Returns
   /// the number of rows written, if the server says.
-  std::optional<std::int64_t> run(std::string_view statement, std::string_view parameters, RowSink& rows,
+  std::optional<std::int64_t> run(std::string_view statement, std::string_view parameters, RowReader reader,
                                   const std::stop_token& hangUp);
   CollectedRows ask(std::string_view statement, std::string_view parameters, const std::stop_token& hangUp);
 

@@ -5,6 +5,8 @@
 #include "drivers/clickhouse/values.h"
 #include "drivers/collected_rows.h"
 
+#include <algorithm>
+
 namespace dbmcp::clickhouse {
 namespace {
 
@@ -14,6 +16,12 @@ constexpr std::size_t maxFailureBytes = 64U << 10U;
 constexpr std::size_t serverBufferBytes = 1U << 20U;
 
 } // namespace
+
+bool asksForTotals(const sql::Tokens& tokens) {
+  return std::ranges::adjacent_find(tokens, [](const sql::Token& first, const sql::Token& second) {
+           return first.is("with") && second.is("totals");
+         }) != tokens.end();
+}
 
 bool RowReader::feed(std::string_view bytes) {
   for (std::size_t end = 0; !full_ && !failed() && (end = bytes.find('\n')) != std::string_view::npos;) {
@@ -46,7 +54,7 @@ void RowReader::readLine(std::string_view line) {
     fail();
   } else if (types_.empty()) {
     readHeader(line);
-  } else if (line.empty() && (types_.size() > 1 || types_[0].kind != ValueType::Kind::Text)) {
+  } else if (line.empty() && !isOneText()) {
     // The gap before the row of WITH TOTALS.
   } else if (full_ = !sink_.beginRow(); !full_) {
     putCells(line, sink_) ? sink_.endRow() : fail();
@@ -66,6 +74,10 @@ void RowReader::readHeader(std::string_view line) {
     columns_[i].type = unescape(cells[i], storage);
     types_.push_back(parseType(columns_[i].type));
   }
+  if (withTotals_ && isOneText())
+    throw Error(Failure::Query,
+                "WITH TOTALS needs a second column, such as count(): with text alone, the gap "
+                "before the totals cannot be told from an empty value.");
   sink_.describe(columns_);
 }
 

@@ -3,6 +3,7 @@
 
 #include "drivers/clickhouse/value_type.h"
 #include "drivers/row_sink.h"
+#include "sql/lexer.h"
 
 namespace dbmcp::clickhouse {
 
@@ -10,9 +11,11 @@ namespace dbmcp::clickhouse {
 /// JSON formats write NaN as null.
 inline constexpr const char* resultFormat = "TabSeparatedWithNamesAndTypes";
 
+bool asksForTotals(const sql::Tokens& tokens);
+
 class RowReader {
 public:
-  explicit RowReader(RowSink& sink) : sink_(sink) {}
+  explicit RowReader(RowSink& sink, bool withTotals = false) : sink_(sink), withTotals_(withTotals) {}
 
   /// A server may append an exception to rows that it has sent, in a form that could pass for one more row.
   /// Call this unless the source of the bytes has a surer way to tell of one.
@@ -28,10 +31,13 @@ public:
 private:
   void readLine(std::string_view line);
   void readHeader(std::string_view line);
+  /// Whether an empty line is a row.
+  bool isOneText() const { return types_.size() == 1 && types_[0].kind == ValueType::Kind::Text; }
   bool isException(std::string_view line) const;
   bool putCells(std::string_view line, RowSink& sink) const;
 
   RowSink& sink_;
+  bool withTotals_;
   std::vector<ResultColumn> columns_;
   std::vector<ValueType> types_;
   std::string partialLine_;

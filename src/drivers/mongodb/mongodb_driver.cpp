@@ -36,8 +36,7 @@ constexpr std::int64_t largestBatch = 100'000;
 
 constexpr sql::Words writingActions =
     "anyaction collmod createcollection createindex createrole createuser dropcollection dropdatabase "
-    "dropindex "
-    "dropuser grantrole insert remove renamecollectionsamedb setparameter shutdown update";
+    "dropindex dropuser grantrole insert remove renamecollectionsamedb setparameter shutdown update";
 
 class MongodbConnection final : public Connection {
 public:

@@ -1,5 +1,6 @@
 #include "drivers/mysql/result.h"
 
+#include "base/error.h"
 #include "base/text.h"
 
 #include <fmt/compile.h>
@@ -45,8 +46,13 @@ void putBits(std::string_view bytes, const MYSQL_FIELD& field, RowSink& sink) {
     value = (value << 8U) | static_cast<unsigned char>(byte);
   bool fits =
       bytes.size() == (field.length + 7) / 8 && std::cmp_less_equal(std::bit_width(value), field.length);
-  if (!fits || (field.flags & BINARY_FLAG))
-    value = parseNumber<std::uint64_t>(bytes).value_or(value);
+  std::optional<std::uint64_t> spelt = parseNumber<std::uint64_t>(bytes);
+  if (spelt && (!fits || (field.flags & BINARY_FLAG)))
+    value = *spelt;
+  else if (spelt && field.org_name_length == 0)
+    throw Error(Failure::Query,
+                "The server sends `{}` in a form that could mean {} or {}. Add + 0 to that BIT expression.",
+                field.name, *spelt, value);
   putUnsigned(value, sink);
 }
 

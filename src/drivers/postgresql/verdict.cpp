@@ -19,9 +19,8 @@ constexpr sql::Words harmless =
     "pg_indexes_size pg_is_in_recovery pg_is_wal_replay_paused pg_jit_available pg_last_committed_xact "
     "pg_last_wal_*_lsn pg_last_xact_replay_timestamp pg_lock_status pg_partition_ancestors pg_partition_tree "
     "pg_relation_size pg_sequence_last_value pg_sleep pg_sleep_for pg_sleep_until pg_stat_get_* "
-    "pg_table_size "
-    "pg_tablespace_size pg_total_relation_size pg_xact_commit_timestamp pg_xact_status random random_normal "
-    "timeofday txid_status uuid_generate_v* uuidv4 uuidv7";
+    "pg_table_size pg_tablespace_size pg_total_relation_size pg_xact_commit_timestamp pg_xact_status random "
+    "random_normal timeofday txid_status uuid_generate_v* uuidv4 uuidv7";
 constexpr sql::Words harmlessInWrites = "currval lastval nextval";
 
 /// Nearly every query has one of these, so a burst of queries shares one look at them.

@@ -3,7 +3,7 @@
 #include "base/alarm.h"
 #include "base/handle.h"
 #include "base/text.h"
-#include "drivers/trino/values.h"
+#include "drivers/trino/page_reader.h"
 #include "guard/access.h"
 
 #include <boost/json/monotonic_resource.hpp>
@@ -39,43 +39,6 @@ std::string nextPath(const json::object& page) {
   return fmt::format("{}{}targetResultSize=256kB", start == std::string_view::npos ? "/" : uri.substr(start),
                      uri.contains('?') ? '&' : '?');
 }
-
-/// Feeds pages to a sink.
-class PageReader {
-public:
-  explicit PageReader(RowSink& sink) : sink_(sink) {}
-
-  /// False once the sink is full.
-  bool read(const json::object& page) {
-    if (const json::array* columns = arrayAt(page, "columns"); columns && types_.empty())
-      describe(*columns);
-    const json::array* rows = arrayAt(page, "data");
-    return !rows || std::ranges::all_of(*rows, [this](const json::value& row) { return put(row); });
-  }
-
-private:
-  void describe(const json::array& columns) {
-    std::vector<ResultColumn> described;
-    for (const json::value& column : columns) {
-      described.push_back(
-          {std::string(column.at("name").as_string()), std::string(column.at("type").as_string())});
-      types_.emplace_back(column.at("typeSignature"));
-    }
-    sink_.describe(std::move(described));
-  }
-
-  bool put(const json::value& row) {
-    if (!sink_.beginRow())
-      return false;
-    for (std::size_t i = 0; i < types_.size(); ++i)
-      types_[i].put(row.at(i), sink_);
-    sink_.endRow();
-    return true;
-  }
-
-  RowSink& sink_;
-  std::vector<ValueType> types_;
-};
 
 } // namespace
 
@@ -128,16 +91,12 @@ std::optional<std::int64_t> Client::run(std::string_view statement, RowSink& row
   std::string next;
   AtExit cancelTheRest([&] { cancel(next); });
   PageReader reader(rows);
-  try {
-    for (json::value page = fetchPage(statementPath, statement, stop);; page = fetchPage(next, {}, stop)) {
-      next = nextPath(page.as_object());
-      if (const json::object* error = objectAt(page.get_object(), "error"))
-        fail(*error);
-      if (!reader.read(page.get_object()) || next.empty())
-        return integerAt(page.get_object(), "updateCount");
-    }
-  } catch (const boost::system::system_error&) {
-    throw Error(Failure::Unavailable, "Trino at {} sent a result of an unexpected shape.", target_.origin);
+  for (json::value page = fetchPage(statementPath, statement, stop);; page = fetchPage(next, {}, stop)) {
+    next = nextPath(page.as_object());
+    if (const json::object* error = objectAt(page.get_object(), "error"))
+      fail(*error);
+    if (!reader.read(page.get_object()) || next.empty())
+      return integerAt(page.get_object(), "updateCount");
   }
 }
 

@@ -209,6 +209,11 @@ def test_a_new_folder_keeps_what_is_written(tmp_path, serve, configure):
     assert serve(*settings).rows("SELECT n FROM t") == [[1]]
 
 
+def test_a_folder_takes_no_table_that_would_be_emptied(tmp_path, serve, configure):
+    client = serve(*configure(db={"url": f"chdb://{tmp_path}/new", "write": True}))
+    assert "MergeTree" in client.error("write_sql", sql="CREATE TABLE t (n Int32) ENGINE = Memory")
+
+
 def test_a_failure_midway_leaves_nothing_for_the_next_query(serve):
     client = serve("lake=chdb://")
     sql = "SELECT throwIf(number = 5) FROM numbers(9) SETTINGS max_block_size = 2"

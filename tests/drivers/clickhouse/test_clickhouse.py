@@ -102,6 +102,27 @@ def test_totals_are_the_last_row(database, serve):
     assert serve(database.source).rows(sql) == [["north", 1], ["south", 1], ["", 2]]
 
 
+def test_totals_of_text_alone_are_not_guessed(database, serve):
+    sql = "SELECT name FROM owners GROUP BY name WITH TOTALS"
+    assert "second column" in serve(database.source).error("run_sql", sql=sql)
+
+
+def test_the_password_of_an_external_table_is_not_shown(server, serve):
+    remote = f"MySQL('127.0.0.1:{server.port}', 'd', 't', 'u', 'canary')"
+    database = server.create("external", f"CREATE TABLE far (id Int32) ENGINE = {remote};")
+    client = serve(database.source)
+    try:
+        for sql in [
+            "SHOW CREATE TABLE far",
+            "SELECT * FROM system.tables",
+            "SELECT engine_full FROM system.tables",
+        ]:
+            assert "canary" not in client.error("run_sql", sql=sql)
+        assert client.rows("SELECT engine FROM system.tables WHERE name = 'far'") == [["MySQL"]]
+    finally:
+        database.execute("DROP TABLE far")
+
+
 def test_the_catalog_has_engine_keys_and_sizes(server, serve):
     script = """
         CREATE TABLE hits (day Date, site String) ENGINE = MergeTree PARTITION BY day ORDER BY (site, day);

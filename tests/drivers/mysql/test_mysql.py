@@ -9,6 +9,7 @@ import pytest
 from servers.certificates import self_signed
 from servers.mysql import PASSWORD, digits
 from servers.server import free_port, wait_until
+from support.harness import ToolError
 
 CIPHER = "SHOW SESSION STATUS LIKE 'Ssl_cipher'"
 
@@ -335,3 +336,10 @@ def test_a_hidden_column_has_no_other_spelling(serve, configure, server):
     assert client.rows("SELECT été FROM t") == [[3]]
     for name in ["pİn", "ÂGE"]:
         assert "Unknown column" in client.error("run_sql", sql=f"SELECT {name} FROM t")
+
+
+def test_bits_that_could_be_digits_are_never_guessed(server, serve):
+    mcp = serve(server.create("bits", "CREATE TABLE t (b BIT(8));\nINSERT INTO t VALUES (5), (53);").source)
+    assert mcp.rows("SELECT b, coalesce(b) + 0 FROM t") == [[5, 5], [53, 53]]
+    with suppress(ToolError):
+        assert mcp.rows("SELECT coalesce(b) FROM t") == [[5], [53]]
