@@ -11,12 +11,9 @@ namespace {
 constexpr Words reservedEverywhere =
     "all and as asc between by case cast check collate column constraint create cross current_date "
     "current_time current_timestamp default delete desc distinct drop else end except exists false for "
-    "foreign "
-    "from full group having in inner insert intersect into is join left like limit natural not null on or "
-    "order "
-    "outer primary references right select set table then to true union unique update using values when "
-    "where "
-    "with";
+    "foreign from full group having in inner insert intersect into is join left like limit natural not null "
+    "on or order outer primary references right select set table then to true union unique update using "
+    "values when where with";
 
 constexpr Dialect sqlite{
     .language = Language::SQLite,
@@ -43,10 +40,9 @@ constexpr Dialect duckdb{
     .rowValues = true,
     .reserved = "analyse analyze anti any array asof asymmetric at authorization binary both collation "
                 "columns concurrently freeze generated map overlaps struct try_cast tuple verbose deferrable "
-                "describe do fetch glob ilike "
-                "initially isnull lambda lateral leading notnull offset only pivot pivot_longer pivot_wider "
-                "placing positional qualify returning semi show similar some summarize symmetric tablesample "
-                "trailing unpack unpivot variadic window",
+                "describe do fetch glob ilike initially isnull lambda lateral leading notnull offset only "
+                "pivot pivot_longer pivot_wider placing positional qualify returning semi show similar some "
+                "summarize symmetric tablesample trailing unpack unpivot variadic window",
 };
 
 constexpr Dialect postgresql{

@@ -1,0 +1,116 @@
+#include "sql/outliner.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace dbmcp::sql {
+namespace {
+
+/// Only words that no engine with whole-row values accepts as an alias: one that is missed would be a leak.
+constexpr Words neverAliases =
+    "where join inner left right full cross natural on using group order having limit "
+    "offset fetch union intersect except window for tablesample select with";
+
+} // namespace
+
+std::size_t Outliner::tableAfterIn(std::size_t i, const Place& place) {
+  std::size_t brackets = speaks(Language::ClickHouse) && t_[i].is('(') ? 1 : 0;
+  if (speaks(Language::ClickHouse) && t_[i + brackets].kind == Token::Kind::String)
+    return i;
+  TableReference reference{.firstToken = i + brackets, .block = place.block, .whole = true};
+  reference.endToken = readName(reference.firstToken, reference.name);
+  const Token& after = t_[reference.endToken];
+  if (reference.name.empty() || (brackets && !after.is(')')) || (after.is('(') && !speaks(Language::SQLite)))
+    return i;
+  reference.kind = after.is('(') ? Kind::Function : kindOf(reference.name);
+  outline_.tables.push_back(std::move(reference));
+  return i;
+}
+
+std::size_t Outliner::wholeTable(std::size_t i, const Place& place) {
+  std::size_t first = outline_.tables.size();
+  i = table(i, place);
+  for (TableReference& reference : outline_.tables | std::views::drop(first))
+    reference.whole |= reference.block == place.block;
+  return i;
+}
+
+std::size_t Outliner::table(std::size_t i, const Place& place) {
+  while (t_[i].isAny("lateral only") && (t_[i + 1].isName() || t_[i + 1].is('(')))
+    ++i;
+  std::size_t first = outline_.tables.size();
+  TableReference reference{.firstToken = i, .block = place.block};
+  std::vector<std::string> aliases;
+  if (speaks(Language::DuckDB) && t_[i + 1].is(':')) { // `alias: table`
+    aliases.push_back(t_[i].value());
+    i += 2;
+  }
+  i += t_[i].is("table") && t_[i + 1].is('(') ? 1 : 0;
+  i += t_[i].is("rows") && t_[i + 1].is("from") ? 2 : 0;
+
+  if (t_[i].is('(') && !startsQuery(i + 1)) {
+    walk(i + 1, t_[i].partner,
+         {.block = place.block, .inQuery = true, .inFrom = true, .selected = true, .expectsTable = true});
+    i = t_[i].partner + 1;
+  } else {
+    i = source(i, reference, place);
+  }
+  return alias(i, std::move(aliases), first, place);
+}
+
+/// Gives the alias at `i`, if there is one, to the tables of this block from `first` on.
+std::size_t Outliner::alias(std::size_t i, std::vector<std::string> aliases, std::size_t first,
+                            const Place& place) {
+  i += t_[i].is('*') ? 1 : 0; // PostgreSQL's mark for "with its children"
+  i += t_[i].is("with") && t_[i + 1].is("ordinality") ? 2 : 0;
+  std::size_t name = i + (t_[i].is("as") ? 1 : 0);
+  bool renamesColumns = false;
+  if (isNamePart(name) && (name > i || !t_[name].isAny(neverAliases))) {
+    aliases.push_back(t_[name].value());
+    outline_.complete &= t_[name].isName(); // A string may go on in the next.
+    renamesColumns = t_[name + 1].is('(');
+    // Unless AS says that it is an alias, it may yet be a keyword of the dialect, so it is read again.
+    i = name > i ? name + 1 : i;
+  }
+  for (TableReference& named : outline_.tables | std::views::drop(first))
+    if (named.block == place.block) {
+      named.aliases.append_range(aliases);
+      named.whole |= renamesColumns;
+      named.endToken = named.endToken != 0 ? named.endToken : std::max(i, aliases.empty() ? i : name + 1);
+    }
+  return i;
+}
+
+/// A table, table function or subquery.
+std::size_t Outliner::source(std::size_t i, TableReference& reference, const Place& place) {
+  i = readName(i, reference.name);
+  if (t_[i].is('(')) {
+    reference.kind = reference.name.empty() ? Kind::Derived : Kind::Function;
+    reference.endToken = i;
+    if (!reference.name.empty())
+      noteCall(i - 1);
+    i = brackets(i, place);
+  } else if (reference.name.empty()) {
+    outline_.complete = false;
+    return i;
+  } else {
+    reference.kind = kindOf(reference.name);
+  }
+  outline_.tables.push_back(std::move(reference));
+  return i;
+}
+
+TableReference::Kind Outliner::kindOf(const NameParts& name) const {
+  return name.size() == 1 && !ctes_.empty() && ctes_.contains(lower(name[0])) ? Kind::Cte : Kind::Table;
+}
+
+std::size_t Outliner::readName(std::size_t i, NameParts& name) const {
+  for (; isNamePart(i); i += 2) {
+    name.push_back(t_[i].value());
+    if (!t_[i + 1].is('.') || !isNamePart(i + 2))
+      return i + 1;
+  }
+  return i;
+}
+
+} // namespace dbmcp::sql
