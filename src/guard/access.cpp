@@ -1,23 +1,26 @@
 #include "guard/access.h"
 
 #include "base/text.h"
+#include "guard/rule_index.h"
 
 #include <algorithm>
 
 namespace dbmcp {
 namespace {
 
-using Parts = std::span<const std::string_view>;
+bool matchesEnd(std::string_view pattern, std::span<const std::string> path) {
+  const std::size_t dot = pattern.rfind('.');
+  return !path.empty() && matchesWildcard(pattern.substr(dot + 1), path.back()) &&
+         (dot == std::string_view::npos || matchesEnd(pattern.substr(0, dot), path.first(path.size() - 1)));
+}
 
-bool matchesEnd(Parts pattern, const NameParts& path) {
-  return pattern.size() <= path.size() &&
-         std::ranges::equal(pattern, std::span(path).last(pattern.size()), matchesWildcard);
+bool matchesTable(std::string_view pattern, const NameParts& table) {
+  return matchesEnd(pattern, table) || matchesWildcard(pattern, table.back());
 }
 
 bool anyMatches(const std::vector<std::string>& patterns, const NameParts& table) {
-  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    return matchesEnd(split(pattern, '.'), table) || matchesWildcard(pattern, table.back());
-  });
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& pattern) { return matchesTable(pattern, table); });
 }
 
 /// Names may hold dots themselves, so each dot of the pattern is tried as the one before the column.
@@ -27,7 +30,7 @@ bool matchesColumn(std::string_view pattern, const NameParts& table, std::string
            (column.contains('.') && matchesWildcard(fmt::format("{}.*", field), column));
   };
   for (std::size_t dot = 0; (dot = pattern.find('.', dot + 1)) != std::string_view::npos;)
-    if (matchesField(pattern.substr(dot + 1)) && anyMatches({std::string(pattern.substr(0, dot))}, table))
+    if (matchesField(pattern.substr(dot + 1)) && matchesTable(pattern.substr(0, dot), table))
       return true;
   return matchesField(pattern);
 }
@@ -115,10 +118,11 @@ std::shared_ptr<const Catalog> visiblePart(std::shared_ptr<const Catalog> catalo
                                            const Permissions& permissions) {
   if (!hidesAnything(permissions))
     return catalog;
+  const RuleIndex rules(permissions);
   std::vector<Table> tables;
   for (const Table& table : catalog->tables())
-    if (!hidesTable(permissions, table))
-      tables.push_back(visiblePart(table, permissions));
+    if (const Permissions own = rules.concerning(table); !hidesTable(own, table))
+      tables.push_back(visiblePart(table, own));
   return std::make_shared<Catalog>(std::move(tables), catalog->searchPath());
 }
 

@@ -1,6 +1,7 @@
 #include "guard/clickhouse_paths.h"
 
 #include "base/text.h"
+#include "guard/clickhouse_sets.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -138,6 +139,10 @@ class Mentions {
 public:
   Mentions(const sql::Statement& statement, Intent intent, const Permissions& permissions)
       : t_(statement.tokens), outline_(statement.outline), intent_(intent), paths_(permissions),
+        isQuery_(outline_.complete &&
+                 std::ranges::all_of(
+                     outline_.verbs,
+                     [&](std::size_t verb) { return t_[verb].isAny("select with from explain insert"); })),
         startsTable_(t_.size() + 1) {
     for (const sql::TableReference& table : outline_.tables)
       startsTable_[std::min(table.firstToken, t_.size())] = true;
@@ -147,12 +152,24 @@ public:
     for (const sql::FunctionCall& call : outline_.calls)
       checkCall(call.name.back(), call.token);
     for (std::size_t i = 0; i < t_.size(); ++i)
-      if (t_[i].kind == Token::Kind::String ? startsTable_[i] || t_[i - 1].is("join")
-                                            : t_[i].isName() && paths_.mayBeFile(t_[i].value()))
+      if (t_[i].kind == Token::Kind::String
+              ? standsAsTable(i)
+              : t_[i].isName() && paths_.mayBeFile(t_[i].value()) && mayBeTable(i))
         checkFileAsTable(i);
   }
 
 private:
+  bool standsAsTable(std::size_t i) const { return startsTable_[i] || t_[i - 1].is("join"); }
+
+  /// Of a name. It is a column's or an alias only where every table of the statement is accounted for.
+  bool mayBeTable(std::size_t i) {
+    if (!isQuery_ || standsAsTable(i) || (i >= 2 && t_[i - 1].is('.') && standsAsTable(i - 2)))
+      return true;
+    if (!hasNamedSet_)
+      hasNamedSet_ = hasNamedSet(t_);
+    return *hasNamedSet_ && !t_[i - 1].is("as");
+  }
+
   void checkFileAsTable(std::size_t i) const {
     if (t_[i].text.contains('\\'))
       throw Error(Failure::Refused, "Refused: a path must be written without backslashes.");
@@ -237,7 +254,9 @@ private:
   const sql::Outline& outline_;
   Intent intent_;
   Paths paths_;
+  bool isQuery_; ///< Or an INSERT: a table stands only where the outline has one, or after IN.
   std::vector<bool> startsTable_;
+  std::optional<bool> hasNamedSet_;
   std::unordered_set<std::string> perhapsAliases_;
 };
 

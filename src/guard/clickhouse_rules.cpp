@@ -27,15 +27,12 @@ constexpr sql::Words harmlessSettings =
     "enable_time_time64_type engine_file_skip_empty_files final force_index_by_date force_primary_key "
     "format_csv_* group_by_use_nulls index_granularity* input_format_allow_errors_* input_format_arrow_* "
     "input_format_csv_* input_format_json_* input_format_max_* input_format_null_as_default "
-    "input_format_orc_* "
-    "input_format_parquet_* input_format_skip_unknown_fields input_format_try_infer_* input_format_tsv_* "
-    "join_algorithm join_default_strictness join_use_nulls joined_subquery_requires_alias max_block_size "
-    "max_bytes_before_external_* max_threads min_*_for_wide_part mutations_sync optimize_* "
+    "input_format_orc_* input_format_parquet_* input_format_skip_unknown_fields input_format_try_infer_* "
+    "input_format_tsv_* join_algorithm join_default_strictness join_use_nulls joined_subquery_requires_alias "
+    "max_block_size max_bytes_before_external_* max_threads min_*_for_wide_part mutations_sync optimize_* "
     "prefer_column_name_to_alias query_plan_* schema_inference_* select_sequential_consistency "
-    "session_timezone "
-    "short_circuit_function_evaluation storage_policy transform_null_in ttl_only_drop_parts "
-    "union_default_mode "
-    "use_hive_partitioning use_query_cache use_skip_indexes* use_variant_as_common_type";
+    "session_timezone short_circuit_function_evaluation storage_policy transform_null_in ttl_only_drop_parts "
+    "union_default_mode use_hive_partitioning use_query_cache use_skip_indexes* use_variant_as_common_type";
 
 /// The others keep their rows in files, other tables or other servers, or get them from a program.
 constexpr sql::Words selfContainedEngines = "*mergetree memory log tinylog stripelog null set join";
@@ -234,13 +231,11 @@ const Rules clickhouseRules{
     // With the table functions that reach out, since one can also stand after IN.
     .effectfulFunctions =
         "addressto* aiclassify aiembed aiextract aigenerate aitranslate arrowflight azureblobstorage* "
-        "catboost* "
-        "cluster clusterallreplicas cosn deltalake* disk eval executable filecluster filesystem "
-        "generateserialid "
-        "getclienthttpheader getserversetting hascolumnintable hdfs* hive hudi* iceberg icebergazure* "
-        "icebergcluster iceberghdfs* iceberglocal* icebergs3* jdbc logtrace loop mongodb mysql odbc oss "
-        "paimon* "
-        "postgresql redis remote remotesecure s3cluster shardbyhash sqlite urlcluster viewexplain ytsaurus",
+        "catboost* cluster clusterallreplicas cosn deltalake* disk eval executable filecluster filesystem "
+        "generateserialid getclienthttpheader getserversetting hascolumnintable hdfs* hive hudi* iceberg "
+        "icebergazure* icebergcluster iceberghdfs* iceberglocal* icebergs3* jdbc logtrace loop mongodb mysql "
+        "odbc oss paimon* postgresql redis remote remotesecure s3cluster shardbyhash sqlite urlcluster "
+        "viewexplain ytsaurus",
     .pureTableFunctions = "numbers numbers_mt zeros zeros_mt primes values generate_series generateseries "
                           "generaterandom null view",
     .readingTableFunctions = "file url s3 gcs format merge dictionary mergetreeindex mergetreeprojection "

@@ -1,7 +1,6 @@
 #include "guard/clickhouse_sets.h"
 
 #include "base/error.h"
-#include "base/text.h"
 
 #include <unordered_set>
 
@@ -34,7 +33,22 @@ std::size_t nameAt(const Tokens& t, std::size_t i) {
   return t[i].isName() && !keyword && !t[i + 1].is('(') && t[i + 1].kind != Token::Kind::String ? i : 0;
 }
 
+/// The name that the set begins with, if the token at `i` is one of `operators`; else 0.
+std::size_t namedSetOf(const Tokens& t, std::size_t i, const sql::Words& operators) {
+  std::size_t set = t[i].isName() && operators.contains(t[i].value()) ? setOf(t, i) : 0;
+  return set == 0 ? 0 : nameAt(t, set);
+}
+
 } // namespace
+
+bool hasNamedSet(const Tokens& tokens) {
+  constexpr sql::Words operators =
+      "in notin globalin globalnotin nullin notnullin globalnullin globalnotnullin *inignoreset";
+  for (std::size_t i = 0; i < tokens.size(); ++i)
+    if (namedSetOf(tokens, i, operators) != 0)
+      return true;
+  return false;
+}
 
 void checkClickhouseSets(const sql::Statement& statement) {
   const Tokens& t = statement.tokens;
@@ -52,8 +66,7 @@ void checkClickhouseSets(const sql::Statement& statement) {
   }
 
   for (std::size_t i = 0; i < t.size(); ++i) {
-    std::size_t set = t[i].isName() && equalsIgnoringCase(t[i].value(), "in") ? setOf(t, i) : 0;
-    std::size_t name = set == 0 ? 0 : nameAt(t, set);
+    std::size_t name = namedSetOf(t, i, "in");
     if (name != 0 && (!tables.contains(name) || perhapsAliases.contains(t[name].value())))
       throw Error(
           Failure::Refused,

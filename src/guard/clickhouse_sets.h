@@ -7,6 +7,9 @@
 
 namespace dbmcp {
 
+/// Whether any IN, or a function that does its work, has a name where a table may stand.
+bool hasNamedSet(const sql::Tokens& tokens);
+
 /// Throws to refuse.
 void checkClickhouseSets(const sql::Statement& statement);
 

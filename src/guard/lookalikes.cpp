@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <set>
 
 namespace dbmcp {
 namespace {
@@ -29,16 +30,21 @@ bool isAscii(std::string_view text) { return countCharacters(text) == text.size(
 void refuseLookalikes(const sql::Statement& statement, const Policy& policy) {
   if (policy.permissions.hiddenColumns.empty())
     return;
-  std::vector<std::string_view> hidden;
-  std::vector<std::string_view> visible;
+  std::set<const Table*> tables;
   for (const sql::TableReference& reference : statement.outline.tables)
     if (reference.kind == sql::TableReference::Kind::Table ||
         reference.kind == sql::TableReference::Kind::Cte)
-      for (const Table* table : policy.catalog->matching(reference.name)) {
-        visible.push_back(table->name());
-        for (const Column& column : table->columns)
-          (hidesColumn(policy.permissions, *table, column.name) ? hidden : visible).push_back(column.name);
-      }
+      tables.insert_range(policy.catalog->matching(reference.name));
+  std::set<std::string_view> hidden;
+  std::set<std::string> cleared; // Visible, or already compared.
+  for (const Table* table : tables) {
+    cleared.insert(table->name());
+    for (const Column& column : table->columns)
+      if (hidesColumn(policy.permissions, *table, column.name))
+        hidden.insert(column.name);
+      else
+        cleared.insert(column.name);
+  }
 
   const sql::Tokens& t = statement.tokens;
   for (std::size_t i = 0; i < t.size(); ++i) {
@@ -48,7 +54,7 @@ void refuseLookalikes(const sql::Statement& statement, const Policy& policy) {
     auto resembles = [&](std::string_view column) {
       return !(isAscii(name) && isAscii(column)) && mayBeSame(name, column);
     };
-    if (std::ranges::any_of(hidden, resembles) && !std::ranges::contains(visible, name))
+    if (cleared.insert(name).second && std::ranges::any_of(hidden, resembles))
       throw UnknownName(Failure::UnknownColumn, name);
   }
 }

@@ -11,28 +11,21 @@ namespace {
 /// They read nothing but their arguments.
 constexpr sql::Words plainOperators =
     "$abs $acos $acosh $add $addtoset $allelementstrue $and $anyelementtrue $arrayelemat $arraytoobject "
-    "$asin "
-    "$asinh $atan $atan2 $atanh $avg $binarysize $bitand $bitnot $bitor $bitxor $bottom $bottomn $bsonsize "
-    "$ceil "
-    "$cmp $concat $concatarrays $cond $const $convert $cos $cosh $count $covariancepop $covariancesamp "
-    "$dateadd "
-    "$datediff $datefromparts $datefromstring $datesubtract $datetoparts $datetostring $datetrunc "
-    "$dayofmonth "
-    "$dayofweek $dayofyear $degreestoradians $denserank $derivative $divide $documentnumber $eq $exp "
-    "$expmovingavg $filter $first $firstn $floor $gt $gte $hour $ifnull $in $indexofarray $indexofbytes "
-    "$indexofcp $integral $isarray $isnumber $isodayofweek $isoweek $isoweekyear $last $lastn $let "
-    "$linearfill "
-    "$literal $ln $locf $log $log10 $lt $lte $ltrim $map $max $maxn $median $mergeobjects $millisecond $min "
-    "$minn $minute $mod $month $multiply $ne $not $objecttoarray $or $percentile $pow $push "
-    "$radianstodegrees "
-    "$rand $range $rank $reduce $regexfind $regexfindall $regexmatch $replaceall $replaceone $reversearray "
-    "$round $rtrim $second $setdifference $setequals $setfield $setintersection $setissubset $setunion "
-    "$shift "
-    "$sin $sinh $size $slice $sortarray $split $sqrt $stddevpop $stddevsamp $strcasecmp $strlenbytes "
-    "$strlencp "
-    "$substr $substrbytes $substrcp $subtract $sum $switch $tan $tanh $tobool $todate $todecimal $todouble "
-    "$toint $tolong $tolower $toobjectid $top $topn $tostring $toupper $touuid $trim $trunc $tsincrement "
-    "$tssecond $type $unsetfield $week $year $zip";
+    "$asin $asinh $atan $atan2 $atanh $avg $binarysize $bitand $bitnot $bitor $bitxor $bottom $bottomn "
+    "$bsonsize $ceil $cmp $concat $concatarrays $cond $const $convert $cos $cosh $count $covariancepop "
+    "$covariancesamp $dateadd $datediff $datefromparts $datefromstring $datesubtract $datetoparts "
+    "$datetostring $datetrunc $dayofmonth $dayofweek $dayofyear $degreestoradians $denserank $derivative "
+    "$divide $documentnumber $eq $exp $expmovingavg $filter $first $firstn $floor $gt $gte $hour $ifnull $in "
+    "$indexofarray $indexofbytes $indexofcp $integral $isarray $isnumber $isodayofweek $isoweek $isoweekyear "
+    "$last $lastn $let $linearfill $literal $ln $locf $log $log10 $lt $lte $ltrim $map $max $maxn $median "
+    "$mergeobjects $millisecond $min $minn $minute $mod $month $multiply $ne $not $objecttoarray $or "
+    "$percentile $pow $push $radianstodegrees $rand $range $rank $reduce $regexfind $regexfindall "
+    "$regexmatch $replaceall $replaceone $reversearray $round $rtrim $second $setdifference $setequals "
+    "$setfield $setintersection $setissubset $setunion $shift $sin $sinh $size $slice $sortarray $split "
+    "$sqrt $stddevpop $stddevsamp $strcasecmp $strlenbytes $strlencp $substr $substrbytes $substrcp "
+    "$subtract $sum $switch $tan $tanh $tobool $todate $todecimal $todouble $toint $tolong $tolower "
+    "$toobjectid $top $topn $tostring $toupper $touuid $trim $trunc $tsincrement $tssecond $type $unsetfield "
+    "$week $year $zip";
 /// Extended JSON. In a projection, one of the numbers may turn out to be a zero.
 constexpr sql::Words numbers = "$numberdecimal $numberdouble $numberint $numberlong";
 constexpr sql::Words otherConstants =

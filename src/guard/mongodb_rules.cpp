@@ -10,8 +10,7 @@ using mongodb::Stage;
 
 constexpr sql::Words readingStages =
     "$addfields $bucket $bucketauto $count $densify $documents $facet $fill $geonear $graphlookup $group "
-    "$limit "
-    "$lookup $match $project $redact $replaceroot $replacewith $sample $search $searchmeta $set "
+    "$limit $lookup $match $project $redact $replaceroot $replacewith $sample $search $searchmeta $set "
     "$setwindowfields $skip $sort $sortbycount $unionwith $unset $unwind $vectorsearch";
 constexpr sql::Words writingStages = "$merge $out";
 constexpr sql::Words javaScript = "$accumulator $code $function $where";

@@ -142,8 +142,7 @@ const Rules mysqlRules{
     .writingWords = "into for+update for+share lock+in value+for",
     .effectfulFunctions =
         "load_file get_lock release_lock release_all_locks sleep benchmark last_insert_id nextval setval "
-        "lastval "
-        "master_pos_wait source_pos_wait master_gtid_wait wait_for_executed_gtid_set "
+        "lastval master_pos_wait source_pos_wait master_gtid_wait wait_for_executed_gtid_set "
         "wait_until_sql_thread_after_gtids wsrep_sync_wait_upto_gtid "
         // Those of plugins and components, which any account may call but only some may list.
         "asynchronous_connection_failover_* innodb_redo_log_* innodb_set_* group_replication_* keyring_* "

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "guard/rules.h"
+#include "guard/visibility.h"
 #include "guard/writes.h"
 
 #include <algorithm>
@@ -16,16 +16,14 @@ using Kind = sql::TableReference::Kind;
 /// volatile ones, and those that claim to be stable yet take a transaction id, or run a query that is given
 /// as text.
 constexpr sql::Words effectfulFunctions =
-    "setval setseed set_config pg_notify pg_advisory_* pg_try_advisory_* "
-    "pg_read_file* pg_read_binary_file pg_stat_file pg_ls_* pg_file_* pg_logdir_ls pg_show_all_file_settings "
-    "lo_close lo_creat lo_create lo_export lo_from_bytea lo_get lo_import lo_open lo_put lo_truncate* "
-    "lo_unlink "
-    "loread lowrite dblink dblink_* pg_cancel_backend pg_terminate_backend pg_reload_conf pg_rotate_logfile "
-    "pg_promote pg_switch_wal pg_backup_* pg_create_* pg_copy_* pg_drop_* pg_logical_* pg_replication_* "
-    "pg_stat_reset* pg_stat_statements_reset pg_restore_*_stats pg_clear_*_stats pg_wal_replay_* "
-    "txid_current pg_current_xact_id "
-    "query_to_xml* cursor_to_xml* table_to_xml* schema_to_xml* database_to_xml* ts_stat ts_rewrite "
-    "crosstab crosstab2 crosstab3 crosstab4 connectby xpath_table";
+    "setval setseed set_config pg_notify pg_advisory_* pg_try_advisory_* pg_read_file* pg_read_binary_file "
+    "pg_stat_file pg_ls_* pg_file_* pg_logdir_ls pg_show_all_file_settings lo_close lo_creat lo_create "
+    "lo_export lo_from_bytea lo_get lo_import lo_open lo_put lo_truncate* lo_unlink loread lowrite dblink "
+    "dblink_* pg_cancel_backend pg_terminate_backend pg_reload_conf pg_rotate_logfile pg_promote "
+    "pg_switch_wal pg_backup_* pg_create_* pg_copy_* pg_drop_* pg_logical_* pg_replication_* pg_stat_reset* "
+    "pg_stat_statements_reset pg_restore_*_stats pg_clear_*_stats pg_wal_replay_* txid_current "
+    "pg_current_xact_id query_to_xml* cursor_to_xml* table_to_xml* schema_to_xml* database_to_xml* ts_stat "
+    "ts_rewrite crosstab crosstab2 crosstab3 crosstab4 connectby xpath_table";
 
 /// `('file').pg_read_file` is a call too. And nextval, which is at home in a write, is not in a query.
 void checkOtherCalls(const sql::Tokens& t, Intent intent, const Permissions& permissions) {
@@ -41,9 +39,9 @@ void checkOtherCalls(const sql::Tokens& t, Intent intent, const Permissions& per
   }
 }
 
-/// The token before the name at `i` and its qualifiers.
+/// The token before the name at `i` and its qualifiers, of which the server takes three at most.
 std::size_t beforeName(const sql::Tokens& t, std::size_t i) {
-  while (t[i - 1].is('.'))
+  for (int qualifiers = 0; qualifiers < 3 && t[i - 1].is('.'); ++qualifiers)
     i -= 2;
   return i - 1;
 }
@@ -87,15 +85,6 @@ bool namesType(const sql::Tokens& t, std::size_t i) {
                             after.kind == Token::Kind::String);
 }
 
-bool isGuardedTable(const std::string& name, const Policy& policy) {
-  return std::ranges::any_of(policy.catalog->matching({&name, 1}), [&](const Table* table) {
-    return hidesTable(policy.permissions, *table) ||
-           std::ranges::any_of(table->columns, [&](const Column& column) {
-             return hidesColumn(policy.permissions, *table, column.name);
-           });
-  });
-}
-
 /// Every table is also a type, with an array type `_name`, and a value of either spells out its columns.
 void checkRowTypes(const sql::Tokens& t, const Policy& policy) {
   for (std::size_t i = 0; i < t.size(); ++i) {
@@ -103,8 +92,8 @@ void checkRowTypes(const sql::Tokens& t, const Policy& policy) {
       continue;
     std::string name = t[i].value();
     std::size_t underscores = std::min(name.find_first_not_of('_'), name.size());
-    if ((namesType(t, i) && isGuardedTable(name, policy)) ||
-        (underscores > 0 && isGuardedTable(name.substr(underscores), policy)))
+    if ((namesType(t, i) && namesGuardedTable(name, policy)) ||
+        (underscores > 0 && namesGuardedTable(name.substr(underscores), policy)))
       throw Error(Failure::Query, "type \"{}\" does not exist", name);
   }
 }

@@ -11,9 +11,8 @@ constexpr sql::Words reportingPragmas = "table_info table_xinfo table_list index
 /// They report when they have no argument, and most set something when they have one.
 constexpr sql::Words settingPragmas =
     "application_id auto_vacuum collation_list compile_options data_version database_list encoding "
-    "foreign_keys "
-    "freelist_count function_list journal_mode module_list page_count page_size pragma_list query_only "
-    "schema_version user_version";
+    "foreign_keys freelist_count function_list journal_mode module_list page_count page_size pragma_list "
+    "query_only schema_version user_version";
 
 void check(const sql::Statement& statement, Intent, const Policy&) {
   const sql::Tokens& t = statement.tokens;

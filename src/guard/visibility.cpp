@@ -1,7 +1,7 @@
 #include "guard/visibility.h"
 
 #include <algorithm>
-#include <ranges>
+#include <deque>
 #include <unordered_set>
 
 namespace dbmcp {
@@ -11,17 +11,36 @@ using sql::TableReference;
 using sql::Token;
 using Kind = TableReference::Kind;
 
-bool answersTo(const TableReference& reference, std::string_view name) {
-  return (!reference.name.empty() && equalsIgnoringCase(reference.name.back(), name)) ||
-         std::ranges::any_of(reference.aliases,
-                             [&](const std::string& a) { return equalsIgnoringCase(a, name); });
+constexpr sql::Words keyAliases = "rowid oid _rowid_ _rowid";
+/// A name may have to be compared with each.
+constexpr std::size_t mostRestricted = 1000;
+
+/// Its own name and its aliases, in lower case.
+std::unordered_set<std::string> namesOf(const TableReference& reference) {
+  std::unordered_set<std::string> names;
+  if (!reference.name.empty())
+    names.insert(lower(reference.name.back()));
+  for (const std::string& alias : reference.aliases)
+    names.insert(lower(alias));
+  return names;
 }
 
-/// A table of the catalog that the statement may be reading.
-struct Use {
-  const TableReference* reference;
+/// ClickHouse reads `owners.ssn` in one pair of quotes, and has columns named `address.city`.
+std::vector<std::string> partsOf(std::string_view name) {
+  std::vector<std::string> parts;
+  for (std::string_view part : split(name, '.'))
+    parts.push_back(lower(part));
+  return parts;
+}
+
+/// A table with hidden columns that the statement may be reading.
+struct Restricted {
   const Table* table;
-  std::vector<std::string> hidden;
+  std::vector<const Column*> visible;
+  std::unordered_set<std::string> hidden; ///< The first part of each one's name, in lower case.
+  bool hidesKey = false;
+  std::vector<const TableReference*> references;
+  std::unordered_set<std::string> names; ///< Those that its references answer to.
 };
 
 /// Names are compared without regard to case or scope. That refuses a few honest statements, which can be
@@ -30,13 +49,10 @@ class Proof {
 public:
   Proof(const sql::Statement& statement, const Rules& rules, const Policy& policy)
       : t_(statement.tokens), outline_(statement.outline), dialect_(*statement.dialect), rules_(rules),
-        permissions_(policy.permissions), catalog_(*policy.catalog), inReference_(t_.size()) {}
+        policy_(policy), inReference_(t_.size()) {}
 
   void check(Intent intent) {
     checkVerbs(intent);
-    if (outline_.tables.size() > maxTables)
-      throw Error(Failure::Refused, "Refused: with access rules, a statement may name at most {} tables.",
-                  maxTables);
     for (const TableReference& reference : outline_.tables)
       resolve(reference);
     if (!outline_.complete)
@@ -49,13 +65,11 @@ public:
       if (t_[i].isName())
         checkName(i);
     }
-    for (const Use& use : restricted_)
-      checkImplicitColumns(use, intent);
+    if (!restricted_.empty())
+      checkImplicitColumns(intent);
   }
 
 private:
-  static constexpr std::size_t maxTables = 1000;
-
   void checkVerbs(Intent intent) const {
     for (std::size_t verb : outline_.verbs) {
       if (t_[verb].isAny("explain show pragma call exists") ||
@@ -74,6 +88,9 @@ private:
   void resolve(const TableReference& reference) {
     for (std::size_t i = reference.firstToken; i < std::min(reference.endToken, t_.size()); ++i)
       inReference_[i] = true;
+    blocks_.insert(reference.block);
+    for (const std::string& name : namesOf(reference))
+      ++answering_[name];
     if (reference.kind == Kind::Function && !rules_.pureTableFunctions.contains(reference.name.back()) &&
         !admitsFunction(permissions_, reference.name.back()))
       throw functionRefusal(reference.name.back(), "could read what the access rules hide");
@@ -86,20 +103,51 @@ private:
       std::erase_if(tables, [&](const Table* table) { return !catalog_.onSearchPath(table->path); });
     bool exists = !tables.empty() || reference.kind == Kind::Cte ||
                   rules_.emptyTables.contains(join(reference.name, "."));
-    if (!exists || std::ranges::any_of(tables, [&](const Table* t) { return hidesTable(permissions_, *t); }))
+    if (!exists || std::ranges::any_of(tables, [&](const Table* table) {
+          return !read_.contains(table) && hidesTable(permissions_, *table);
+        }))
       throw UnknownName(Failure::UnknownTable, join(reference.name, "."));
 
     (tables.empty() ? aliases_ : known_).insert(lower(reference.name.back()));
     for (const Table* table : tables) {
-      Use use{&reference, table};
-      for (const Column& column : table->columns)
-        if (hidesColumn(permissions_, *table, column.name))
-          use.hidden.push_back(column.name);
-        else
-          known_.insert(lower(column.name));
-      if (!use.hidden.empty())
-        restricted_.push_back(std::move(use));
+      auto [entry, isNew] = read_.try_emplace(table);
+      if (isNew)
+        entry->second = noteColumns(*table);
+      if (Restricted* restricted = entry->second) {
+        restricted->references.push_back(&reference);
+        for (const std::string& name : namesOf(reference))
+          if (restricted->names.insert(name).second)
+            concerned_[name].push_back(restricted);
+      }
     }
+  }
+
+  /// Null if none is hidden.
+  Restricted* noteColumns(const Table& table) {
+    Restricted found{&table};
+    for (const Column& column : table.columns)
+      if (hidesColumn(permissions_, table, column.name)) {
+        found.hidden.insert(lower(column.name.substr(0, column.name.find('.'))));
+        found.hidesKey |= column.primaryKey;
+      } else {
+        found.visible.push_back(&column);
+        known_.insert(lower(column.name));
+      }
+    if (found.hidden.empty())
+      return nullptr;
+    if (restricted_.size() == mostRestricted)
+      throw Error(Failure::Refused,
+                  "Refused: a statement may name at most {} tables that have hidden columns.",
+                  mostRestricted);
+    Restricted& restricted = restricted_.emplace_back(std::move(found));
+    for (const std::string& name : restricted.hidden)
+      concerned_[name].push_back(&restricted);
+    return &restricted;
+  }
+
+  std::span<const Restricted* const> concernedBy(const std::string& lowered) const {
+    auto found = concerned_.find(lowered);
+    return found == concerned_.end() ? std::span<const Restricted* const>() : found->second;
   }
 
   void noteAliases() {
@@ -135,7 +183,7 @@ private:
                   "Refused: with access rules, a name cannot be empty or written as a string.");
   }
 
-  void checkName(std::size_t i) const {
+  void checkName(std::size_t i) {
     std::string name = t_[i].value();
     std::string lowered = lower(name);
     bool called = t_[i + 1].is('(');
@@ -144,7 +192,7 @@ private:
         (t_[i + 1].is('.') && rules_.revealingNames.contains(name + '.')))
       refuseUnlessAdmitted(name, called);
     // PostgreSQL calls a function on a row when it is written as a column: `pets.describe`.
-    if ((called || (t_[i - 1].is('.') && !known)) &&
+    if ((called || (t_[i - 1].is('.') && !known)) && called_.insert(lowered).second &&
         std::ranges::any_of(catalog_.functions(), [&](const auto& f) { return equalsIgnoringCase(f, name); }))
       refuseUnlessAdmitted(name, true);
     if (called || inReference_[i])
@@ -152,10 +200,10 @@ private:
 
     // A table can also be named as a type, or in a place that the outline does not know.
     bool keyword = t_[i].kind == Token::Kind::Word && sql::isReserved(name, dialect_);
-    if (!known && !keyword && (!aliases_.contains(lowered) || inCast(i)) && namesGuardedTable(name))
+    if (!known && !keyword && (!aliases_.contains(lowered) || inCast(i)) && namesGuardedTable(name, policy_))
       throw UnknownName(Failure::UnknownColumn, name);
-    for (const Use& use : restricted_)
-      checkAgainst(use, i, name);
+    if (!restricted_.empty() && (!t_[i - 1].is("as") || inCast(i)))
+      checkColumn(i, name);
   }
 
   void refuseUnlessAdmitted(const std::string& name, bool function) const {
@@ -165,102 +213,132 @@ private:
       throw functionRefusal(name, "could read what the access rules hide");
   }
 
-  bool namesGuardedTable(const std::string& name) const {
-    return std::ranges::any_of(catalog_.matching({&name, 1}), [&](const Table* table) {
-      return hidesTable(permissions_, *table) || std::ranges::any_of(table->columns, [&](const Column& c) {
-               return hidesColumn(permissions_, *table, c.name);
-             });
-    });
+  void checkColumn(std::size_t i, const std::string& name) const {
+    if (keyAliases.contains(name))
+      for (const Restricted& restricted : restricted_)
+        checkAgainst(restricted, i, name);
+    std::vector<std::string> keys = partsOf(name);
+    if (keys.size() > 1)
+      keys.push_back(lower(name));
+    if (t_[i - 1].is('.'))
+      keys.push_back(lower(t_[i - 2].value()));
+    for (const std::string& key : keys)
+      for (const Restricted* restricted : concernedBy(key))
+        checkAgainst(*restricted, i, name);
   }
 
-  void checkAgainst(const Use& use, std::size_t i, const std::string& name) const {
-    std::string qualifier = t_[i - 1].is('.') ? t_[i - 2].value() : "";
-    bool ofThis = answersTo(*use.reference, qualifier);
-    bool ofAnother =
-        !qualifier.empty() && std::ranges::any_of(outline_.tables, [&](const TableReference& other) {
-          return &other != use.reference && answersTo(other, qualifier) &&
-                 !std::ranges::contains(use.table->path, qualifier);
-        });
-    if ((ofAnother && !ofThis) || (t_[i - 1].is("as") && !inCast(i)))
+  void checkAgainst(const Restricted& restricted, std::size_t i, const std::string& name) const {
+    const Table& table = *restricted.table;
+    const std::string qualifier = t_[i - 1].is('.') ? t_[i - 2].value() : "";
+    const bool ofThis = restricted.names.contains(lower(qualifier));
+    const auto answering = answering_.find(lower(qualifier));
+    const bool ofAnother = !qualifier.empty() && answering != answering_.end() &&
+                           answering->second > (ofThis ? 1U : 0U) &&
+                           !std::ranges::contains(table.path, qualifier);
+    if (ofAnother && !ofThis)
       return;
 
-    // ClickHouse reads `owners.ssn` in one pair of quotes, and has columns named `address.city`.
-    auto overlaps = [&](const std::string& hidden) {
-      constexpr sql::Words keyAliases = "rowid oid _rowid_ _rowid";
-      return equalsIgnoringCase(hidden, name) ||
-             (keyAliases.contains(name) && use.table->column(hidden)->primaryKey) ||
-             std::ranges::any_of(split(name, '.'), [&](std::string_view part) {
-               return equalsIgnoringCase(part, hidden.substr(0, hidden.find('.')));
-             });
-    };
-    if (std::ranges::any_of(use.hidden, overlaps) && known_.contains(lower(name)) && qualifier.empty())
+    const bool hidden = (restricted.hidesKey && keyAliases.contains(name)) ||
+                        std::ranges::any_of(partsOf(name), [&](const std::string& part) {
+                          return restricted.hidden.contains(part);
+                        });
+    if (hidden && known_.contains(lower(name)) && qualifier.empty())
       throw Error(Failure::Refused, "Refused: say which table's {0} is meant, as in TABLE.{0}.", name);
-    bool strayField = ofThis && dialect_.rowValues && !use.table->column(name) && !t_[i + 1].is('.');
+    const bool strayField = ofThis && dialect_.rowValues && !table.column(name) && !t_[i + 1].is('.');
     if (strayField && ofAnother)
       throw Error(Failure::Refused, "Refused: {} names two tables here. Give each its own alias.", qualifier);
-    if (std::ranges::any_of(use.hidden, overlaps) || strayField)
+    if (hidden || strayField)
       throw UnknownName(Failure::UnknownColumn, name);
 
-    std::string resolved = t_[i].kind == Token::Kind::Word && dialect_.foldsToLowerCase ? lower(name) : name;
-    if (dialect_.rowValues && answersTo(*use.reference, name) && !t_[i + 1].is('.') &&
-        !std::ranges::contains(use.table->columns, resolved, &Column::name))
-      refuseWhole(use, "a whole row");
+    const std::string resolved =
+        t_[i].kind == Token::Kind::Word && dialect_.foldsToLowerCase ? lower(name) : name;
+    if (dialect_.rowValues && restricted.names.contains(lower(name)) && !t_[i + 1].is('.') &&
+        !std::ranges::contains(table.columns, resolved, &Column::name))
+      refuseWhole(restricted, "a whole row");
   }
 
-  void checkImplicitColumns(const Use& use, Intent intent) const {
+  void checkImplicitColumns(Intent intent) const {
+    const Restricted& first = restricted_.front();
     if (intent == Intent::Write)
       throw Error(Failure::Refused, "Refused: {} has hidden columns, which a write could copy or reveal.",
-                  use.table->name());
-    if (use.reference->whole)
-      refuseWhole(use, "the whole table");
-    for (const sql::Star& star : outline_.stars)
-      if (covers(star, *use.reference))
-        refuseWhole(use, "*");
+                  first.table->name());
+    checkStars();
     for (std::size_t i = 0; i < t_.size(); ++i) {
       if (t_[i].isAny("natural corresponding pivot* unpivot match_recognize") ||
-          (t_[i].isName() && equalsIgnoringCase(t_[i].value(), "columns") && t_[i + 1].is('(')))
-        refuseWhole(use, upper(t_[i].text));
+          (t_[i].isName() && t_[i + 1].is('(') && equalsIgnoringCase(t_[i].value(), "columns")))
+        refuseWhole(first, upper(t_[i].text));
       if (t_[i].is('#') && dialect_.language == sql::Language::DuckDB)
-        refuseWhole(use, "a column by its position");
+        refuseWhole(first, "a column by its position");
       // DuckDB passes the row to a function that is chained to it: `owners.to_json()`.
-      if (t_[i].is('.') && t_[i + 2].is('(') && dialect_.rowValues &&
-          answersTo(*use.reference, t_[i - 1].value()))
-        refuseWhole(use, "a whole row");
+      if (t_[i].is('.') && t_[i + 2].is('(') && dialect_.rowValues)
+        refuseWholeIfNamed(t_[i - 1].value(), "a whole row");
     }
   }
 
-  /// A star that seems to cover no table is taken to cover all.
-  bool covers(const sql::Star& star, const TableReference& reference) const {
-    auto matches = [&](const TableReference& candidate) {
-      return star.qualifier.empty() ? candidate.block == star.block : answersTo(candidate, star.qualifier);
-    };
-    return matches(reference) || std::ranges::none_of(outline_.tables, matches);
+  void checkStars() const {
+    std::unordered_set<std::size_t> starred;
+    for (const auto& [qualifier, block] : outline_.stars) {
+      // A star that seems to cover no table is taken to cover all.
+      if (qualifier.empty() ? !blocks_.contains(block) : !answering_.contains(lower(qualifier)))
+        refuseWhole(restricted_.front(), "*");
+      if (qualifier.empty())
+        starred.insert(block);
+      else
+        refuseWholeIfNamed(qualifier, "*");
+    }
+    for (const Restricted& restricted : restricted_)
+      for (const TableReference* reference : restricted.references)
+        if (reference->whole || starred.contains(reference->block))
+          refuseWhole(restricted, reference->whole ? "the whole table" : "*");
   }
 
-  [[noreturn]] void refuseWhole(const Use& use, std::string_view how) const {
-    std::vector<std::string> visible;
-    for (const Column& column : use.table->columns)
-      if (!std::ranges::contains(use.hidden, column.name))
-        visible.push_back(sql::spell(column.name, dialect_));
+  void refuseWholeIfNamed(std::string_view name, std::string_view how) const {
+    for (const std::string lowered = lower(name); const Restricted* restricted : concernedBy(lowered))
+      if (restricted->names.contains(lowered))
+        refuseWhole(*restricted, how);
+  }
+
+  [[noreturn]] void refuseWhole(const Restricted& restricted, std::string_view how) const {
+    std::vector<std::string> visible(restricted.visible.size());
+    std::ranges::transform(restricted.visible, visible.begin(),
+                           [&](const Column* column) { return sql::spell(column->name, dialect_); });
     throw Error(Failure::Refused,
                 "Refused: {} has hidden columns, so {} cannot be used. Name the columns: {}.",
-                use.table->name(), how, join(visible, ", "));
+                restricted.table->name(), how, join(visible, ", "));
   }
 
   const sql::Tokens& t_;
   const sql::Outline& outline_;
   const sql::Dialect& dialect_;
   const Rules& rules_;
-  const Permissions& permissions_;
-  const Catalog& catalog_;
+  const Policy& policy_;
+  const Permissions& permissions_ = policy_.permissions;
+  const Catalog& catalog_ = *policy_.catalog;
 
   std::vector<bool> inReference_;
-  std::vector<Use> restricted_;             ///< The tables that have hidden columns.
+  std::unordered_set<std::size_t> blocks_; ///< Those that have a table.
+  std::deque<Restricted> restricted_;
+  std::unordered_map<const Table*, Restricted*> read_;
+
+  // Names, all in lower case:
   std::unordered_set<std::string> known_;   ///< The visible tables that are read, and their visible columns.
-  std::unordered_set<std::string> aliases_; ///< Names that the statement itself defines.
+  std::unordered_set<std::string> aliases_; ///< Those that the statement itself defines.
+  std::unordered_set<std::string> called_;
+  std::unordered_map<std::string, std::size_t> answering_; ///< How many references answer to each.
+  /// The tables that answer to each, or hide a column of that name.
+  std::unordered_map<std::string, std::vector<const Restricted*>> concerned_;
 };
 
 } // namespace
+
+bool namesGuardedTable(const std::string& name, const Policy& policy) {
+  return std::ranges::any_of(policy.catalog->matching({&name, 1}), [&](const Table* table) {
+    return hidesTable(policy.permissions, *table) ||
+           std::ranges::any_of(table->columns, [&](const Column& column) {
+             return hidesColumn(policy.permissions, *table, column.name);
+           });
+  });
+}
 
 void checkVisibility(const sql::Statement& statement, Intent intent, const Rules& rules,
                      const Policy& policy) {

@@ -5,6 +5,9 @@
 
 namespace dbmcp {
 
+/// Whether a table of that name is hidden, or has hidden columns.
+bool namesGuardedTable(const std::string& name, const Policy& policy);
+
 void checkVisibility(const sql::Statement& statement, Intent intent, const Rules& rules,
                      const Policy& policy);
 

@@ -1,6 +1,7 @@
 #include "query/hidden_names.h"
 
 #include "base/text.h"
+#include "guard/rule_index.h"
 
 #include <algorithm>
 #include <ranges>
@@ -39,15 +40,17 @@ std::vector<std::string_view> NameSet::in(std::string_view text) const {
 }
 
 void NameCensus::add(const Catalog& catalog, const Permissions& permissions) {
+  const RuleIndex rules(permissions);
   for (const Table& table : catalog.tables()) {
-    if (hidesTable(permissions, table.path)) {
+    const Permissions own = rules.concerning(table);
+    if (hidesTable(own, table)) {
       add(table.name(), false);
       continue;
     }
     for (const std::string& part : table.path)
       add(part, true);
     for (const Column& column : table.columns)
-      add(column.name, !hidesColumn(permissions, table.path, column.name));
+      add(column.name, !hidesColumn(own, table, column.name));
   }
 }
 

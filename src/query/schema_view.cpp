@@ -1,6 +1,7 @@
 #include "query/schema_view.h"
 
 #include "base/text.h"
+#include "guard/rule_index.h"
 
 #include <algorithm>
 #include <utility>
@@ -74,9 +75,10 @@ SchemaView::SchemaView(const std::shared_ptr<const Catalog>& whole, const Permis
   NameCensus census;
   census.add(*whole, permissions);
   hiddenNames_ = census.hidden();
+  const RuleIndex rules(permissions);
   std::vector<std::string> tables;
   for (const Table& table : whole->tables())
-    if (hidesTable(permissions, table))
+    if (hidesTable(rules.concerning(table), table))
       tables.push_back(table.name());
   hiddenTables_ = NameSet(std::move(tables));
 }

@@ -1,4 +1,5 @@
 #include "guard/guard.h"
+#include "guard/rule_index.h"
 #include "support/failure.h"
 
 #include <random>
@@ -26,6 +27,33 @@ TEST(Access, PatternsMatchPartByPart) {
   EXPECT_TRUE(hidesTable({.allowTables = {"pub*"}}, {"public", "salaries"}));
   EXPECT_TRUE(hidesColumn(rules, {"any", "table"}, "card.number"));
   EXPECT_FALSE(hidesColumn(rules, {"main", "forms"}, "ssn"));
+}
+
+TEST(Access, TheIndexLosesNoRule) {
+  std::mt19937 random(1);
+  auto dotted = [&](std::string_view choices) {
+    const std::vector<std::string_view> parts = split(choices, ' ');
+    std::string name(parts[random() % parts.size()]);
+    while (random() % 3 == 0)
+      name.append(".").append(parts[random() % parts.size()]);
+    return name;
+  };
+  auto name = [&] { return dotted("a A b c d e f g h i j k l m n ab"); };
+  auto patterns = [&] {
+    std::vector<std::string> list(random() % 20);
+    std::ranges::generate(list, [&] { return dotted("a B c d e f g h i j k l m n ab a* *.c a?"); });
+    return list;
+  };
+  for (int round = 0; round < 3000; ++round) {
+    const Permissions all{.allowTables = patterns(), .denyTables = patterns(), .hiddenColumns = patterns()};
+    Table table{.path = {name(), name()}, .columns = {{name()}}, .foreignKeys = {{{}, {name()}, {name()}}}};
+    table.kin = {{name(), name()}};
+    auto verdicts = [&, key = table.foreignKeys[0]](const Permissions& some) {
+      return std::array{hidesTable(some, table), hidesColumn(some, table, table.columns[0].name),
+                        hidesTable(some, key.table), hidesColumn(some, key.table, key.referenced[0])};
+    };
+    EXPECT_EQ(verdicts(RuleIndex(all).concerning(table)), verdicts(all)) << round;
+  }
 }
 
 TEST(Access, PathsCannotClimbOut) {
