@@ -10,17 +10,6 @@ namespace {
 
 using sql::Language;
 
-constexpr sql::Words conditions = "= <> < <= > >= in like between is and or not";
-
-/// The values that a CASE, or an IF, may take.
-Terms outcomesOf(const Expression& choice) {
-  Terms outcomes;
-  for (std::size_t i = 1; i < choice.operands.size(); ++i)
-    if (choice.kind != Kind::Case || i % 2 == 1 || i + 1 == choice.operands.size())
-      outcomes.push_back(&choice.operands[i]);
-  return outcomes;
-}
-
 /// Whether it may be an integer. SQLite types values and not columns, so there a probe has the last word.
 bool isWhole(const Inquiry& inquiry, const Expression& value, int& effort) {
   auto whole = [&](const Expression& part) { return isWhole(inquiry, part, effort); };
@@ -44,7 +33,7 @@ bool isWhole(const Inquiry& inquiry, const Expression& value, int& effort) {
   case Kind::Subquery:
     return whole(value.query->selects[0].items[0].expression);
   case Kind::Operator:
-    return value.isAny(conditions) ||
+    return isCondition(value) ||
            (std::string_view("+-*/%").contains(value.word) && std::ranges::all_of(value.operands, whole));
   default:
     return value.calls("count count_if length") || (value.calls("sum min max abs coalesce ifnull nullif") &&
@@ -70,6 +59,15 @@ void findDivisions(const Expression& node, bool ofGroups, std::vector<Division>&
     found.push_back({&node, ofGroups});
   for (const Expression& operand : node.operands)
     findDivisions(operand, ofGroups && !isAggregate(node), found);
+}
+
+/// `ms / 60000` as a column of the result: a duration in whole minutes is how people give one.
+bool listsWholeTimeUnits(const Expression& division, const Select& select) {
+  constexpr sql::Words timeUnits = "60 3600 86400 60000 3600000 86400000";
+  const Expression& divisor = division.operands[1];
+  return division.operands[0].relation && divisor.kind == Kind::Number && timeUnits.contains(divisor.word) &&
+         std::ranges::contains(select.items, &division,
+                               [](const sql::Item& item) { return &item.expression; });
 }
 
 /// Whether the rest of the SELECT shows that a whole quotient is wanted: it makes the groups, its remainder
@@ -105,17 +103,17 @@ void integerDivision(Inquiry& inquiry, const Select& select) {
   const Terms buckets = groupKeysOf(select);
   sql::forEachClause(select, [&](const Expression& clause) { findDivisions(clause, true, divisions); });
   for (const auto& [node, ofGroups] : divisions) {
-    if (int effort = 1000; !isWhole(inquiry, *node, effort) || isMeantWhole(*node, select))
+    if (int effort = 1000; !isWhole(inquiry, *node, effort) ||
+                           (inquiry.isOutermost(select) && listsWholeTimeUnits(*node, select)) ||
+                           isMeantWhole(*node, select))
       continue;
     std::string dividend = written(node->operands[0]);
     Probe probe(select, fmt::format("({0}) / nullif({1}, 0) - ({0}) * 1e0 / nullif({1}, 0) AS lost", dividend,
                                     written(node->operands[1])));
-    for (const Expression* filter : filtersOf(select))
-      if (!find(*filter, [&](const Expression& e) { return &e == node; }).empty())
-        probe.without(*filter);
-    if (ofGroups && !find(*node, [](const Expression& e) { return hasAggregate(meant(e)); }).empty())
-      if (!buckets.empty())
-        probe.tail = " GROUP BY " + join(written(buckets), ", ");
+    probe.without(*node);
+    if (ofGroups && !buckets.empty() &&
+        !find(*node, [](const Expression& e) { return hasAggregate(meant(e)); }).empty())
+      probe.tail = " GROUP BY " + join(written(buckets), ", ");
     if (inquiry.finds(probe.within("1", "WHERE abs(lost) > 1e-6")))
       inquiry.warn("{} divides integers, so the fraction is dropped. Write `{} * {} / {}`.", shown(*node),
                    shown(node->operands[0].text), inquiry.language() == Language::Trino ? "1e0" : "1.0",
@@ -132,7 +130,7 @@ void countedCondition(Inquiry& inquiry, const Select& select) {
     bool neverNull = alwaysChooses && std::ranges::all_of(outcomesOf(value),
                                                           [](const Expression* e) { return isLiteral(*e); });
     bool orNull = value.is("or") && value.operands.back().kind == Kind::Null;
-    if (!call->distinct && (neverNull || (value.isAny(conditions) && !orNull)))
+    if (!call->distinct && (neverNull || (isCondition(value) && !orNull)))
       inquiry.warn("{} also counts the rows that fail the condition, since count() skips only nulls. Write "
                    "count(CASE WHEN ... THEN 1 END), with no ELSE.",
                    shown(*call));

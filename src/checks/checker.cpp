@@ -3,6 +3,7 @@
 #include "checks/checks.h"
 #include "checks/lookups.h"
 #include "checks/schema_reader.h"
+#include "checks/verdicts.h"
 
 #include <algorithm>
 
@@ -11,44 +12,56 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// How much of a SELECT must have been understood.
+enum class Needs {
+  Terms,   ///< It looks at single values and comparisons.
+  Clauses, ///< It reasons about all the rows.
+  Joins,   ///< And about the order of the joins.
+};
+
 struct Check {
   std::string_view code;
   void (*run)(Inquiry&, const Select&);
-  /// It reasons about all the rows of the SELECT, so every clause must have been understood.
-  bool needsWhole = true;
+  Needs needs = Needs::Joins;
 };
 
 /// Those that need no probe come first, and those that only say what others explain come last.
 constexpr auto checks = std::to_array<Check>({
-    {"stale_table", staleTable, false},
-    {"null_comparison", nullComparison, false},
-    {"counted_condition", countedCondition, false},
-    {"outer_column", outerColumn, false},
-    {"unknown_value", unknownValue, false},
-    {"not_in_null", notInNull, false},
+    {"stale_table", staleTable, Needs::Terms},
+    {"null_comparison", nullComparison, Needs::Terms},
+    {"counted_condition", countedCondition, Needs::Terms},
+    {"outer_column", outerColumn, Needs::Terms},
+    {"unknown_value", unknownValue, Needs::Terms},
+    {"not_in_null", notInNull, Needs::Terms},
     {"missing_join", missingJoin},
-    {"unrelated_join", unrelatedJoin, false},
-    {"and_or", andOr},
+    {"unrelated_join", unrelatedJoin, Needs::Terms},
+    {"and_or", andOr, Needs::Clauses},
     {"left_join_undone", leftJoinUndone},
-    {"fan_out", fanOut},
-    {"integer_division", integerDivision},
-    {"stored_as_text", storedAsText, false},
-    {"unreadable_date", unreadableDate, false},
-    {"partial_date", partialDate, false},
-    {"last_day_dropped", lastDayDropped},
-    {"ungrouped_column", ungroupedColumn},
-    {"many_rows_as_one", manyRowsAsOne, false},
+    {"fan_out", fanOut, Needs::Clauses},
+    {"integer_division", integerDivision, Needs::Clauses},
+    {"stored_as_text", storedAsText, Needs::Terms},
+    {"unreadable_date", unreadableDate, Needs::Terms},
+    {"partial_date", partialDate, Needs::Terms},
+    {"last_day_dropped", lastDayDropped, Needs::Clauses},
+    {"ungrouped_column", ungroupedColumn, Needs::Clauses},
+    {"many_rows_as_one", manyRowsAsOne, Needs::Terms},
     {"nulls_first", nullsFirst},
     {"groups_of_one", groupsOfOne},
     {"merged_groups", mergedGroups},
     {"left_join_count", leftJoinCount},
-    {"repeated_rows", repeatedRows},
+    {"repeated_rows", repeatedRows, Needs::Clauses},
     {"empty_result", emptyResult},
 });
 
 /// Some checks take time with the square of a statement's size.
 constexpr std::size_t mostTokens = 20'000;
 constexpr std::size_t mostRelations = 32;
+
+Needs understoodOf(const Select& select) {
+  if (select.unusual || select.correlated || select.relations.size() > mostRelations)
+    return Needs::Terms;
+  return select.regrouped ? Needs::Clauses : Needs::Joins;
+}
 
 /// Whether nothing but the rows of stored tables decides what the statement and its parts give.
 bool isRepeatable(const sql::Statement& statement, std::span<const Select* const> selects,
@@ -159,8 +172,7 @@ void Checker::inquire(const Run& run, const sql::Statement& statement, ResultEnc
     inquiry.conduct("unknown_value", [&] { unknownFieldValue(inquiry, statement.text); });
   for (const Check& check : checks)
     for (const Select* select : selects)
-      if (!check.needsWhole ||
-          (!select->unusual && !select->correlated && select->relations.size() <= mostRelations))
+      if (check.needs <= understoodOf(*select))
         inquiry.conduct(check.code, [&] { check.run(inquiry, *select); });
 }
 

@@ -35,7 +35,4 @@ void emptyResult(Inquiry& inquiry, const Select& select);
 /// The value check, for the text of a MongoDB request.
 void unknownFieldValue(Inquiry& inquiry, std::string_view text);
 
-/// Whether a description says that what it describes, which is called `name`, should not be used.
-bool marksStale(std::string_view description, std::string_view name);
-
 } // namespace dbmcp::checks

@@ -110,10 +110,7 @@ void lastDayDropped(Inquiry& inquiry, const Select& select) {
     std::string bound = replaceAll(end.text, spelt(*last), spelt(next));
     Probe probe(select);
     probe.from = replaceAll(probe.from, range->text, "1 = 1");
-    for (const Expression* filter : filters)
-      if (!find(*filter, [&](const Expression& e) { return &e == range; }).empty())
-        probe.without(*filter);
-    probe.where(
+    probe.without(*range).where(
         fmt::format("{0} {1} {2} AND {0} < {3}", column.text, wholeDay ? ">=" : ">", end.text, bound));
     if (inquiry.finds(probe.text()))
       inquiry.warn("{} leaves out rows of {}{}. {} `{} < {}`.", shown(*range), spelt(*last),

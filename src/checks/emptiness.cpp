@@ -44,9 +44,10 @@ bool countsNone(const ResultEncoder& result) {
 Cause causeOf(Inquiry& inquiry, const Select& select);
 
 Cause causeIn(Inquiry& inquiry, const sql::Query* inner) {
-  bool traceable =
-      inner && inner->selects.size() == 1 && !inner->selects[0].unusual && !inner->selects[0].correlated;
-  return traceable ? causeOf(inquiry, inner->selects[0]) : Cause();
+  if (!inner || inner->selects.size() > 1)
+    return {};
+  const Select& select = inner->selects[0];
+  return select.unusual || select.regrouped || select.correlated ? Cause() : causeOf(inquiry, select);
 }
 
 /// Why a FROM clause has no rows.
@@ -158,9 +159,10 @@ void explainNulls(Inquiry& inquiry, const Select& select) {
                  shown(item));
     return;
   }
-  // That a few rows lack a value is an answer like any other.
+  // That a few rows, or those that were picked out, lack a value is an answer like any other.
   const Origin& origin = item.origins[0];
-  if (!inquiry.finds(fmt::format("SELECT 1 FROM {} WHERE {} IS NOT NULL", inquiry.spelling(*origin.table),
+  if (!select.where &&
+      !inquiry.finds(fmt::format("SELECT 1 FROM {} WHERE {} IS NOT NULL", inquiry.spelling(*origin.table),
                                  inquiry.spelling(*origin.column))))
     inquiry.warn("{} is null in every row. Look for the data in another column.", inquiry.spelling(origin));
 }

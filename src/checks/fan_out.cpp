@@ -1,11 +1,11 @@
 // A join that repeats the rows which are summed, averaged, counted or listed.
 #include "catalog/names.h"
 #include "checks/checks.h"
+#include "checks/grain.h"
 #include "checks/keys.h"
 #include "checks/lookups.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace dbmcp::checks {
 namespace {
@@ -15,51 +15,15 @@ using Relations = std::set<const Relation*>;
 constexpr std::size_t fewestListed = 5;
 constexpr std::size_t mostCompared = 500;
 
-/// What tells the relation's rows apart in the probe: its key, or else a number that the probe's FROM is
-/// made to give each. The first is null or 0 where an outer join found no row.
-std::vector<std::string> identify(Inquiry& inquiry, const Relation& relation, Probe& probe) {
-  std::vector<std::string> names;
-  if (relation.table && inquiry.language() != sql::Language::ClickHouse)
-    for (const Column& column : relation.table->columns)
-      if (column.primaryKey)
-        names.push_back(fmt::format("{}.{}", relation.label, inquiry.spelling(column)));
-  if (!names.empty()) {
-    probe.where(names[0] + " IS NOT NULL");
-    return names;
-  }
-
-  std::set<std::string> used;
-  for (const Select* select : inquiry.selects())
-    for (const Expression* name : find(*select, [&](const Expression& e) { return e.relation == &relation; }))
-      used.insert(relation.table ? inquiry.spelling(*name->origins[0].column) : "*");
-  names.assign_range(used);
-  std::string number = fmt::format("row_of_{}", &relation - probe.select.relations.data());
-  names.push_back(fmt::format("{} AS {}",
-                              inquiry.language() == sql::Language::ClickHouse ? "rowNumberInAllBlocks() + 1"
-                                                                              : "row_number() OVER ()",
-                              number));
-  // Relations are taken from last to first, so the text before this one is as it was written.
-  probe.from.replace(static_cast<std::size_t>(relation.text.begin() - probe.select.from.begin()),
-                     relation.text.size(),
-                     fmt::format("(SELECT {} FROM {}) AS {}", join(names, ", "), relation.text,
-                                 relation.label.empty() ? "numbered" : relation.label));
-  probe.where(number + " > 0");
-  return {number};
-}
-
 struct Repeats {
   std::int64_t rows;
   std::int64_t joined;
 };
 
 /// Of some group in which the join repeats a row of `grain`, and which has at least `fewest` of them.
-std::optional<Repeats> repeatsOf(Inquiry& inquiry, Probe probe, const Relations& grain, const Terms& groups,
+std::optional<Repeats> repeatsOf(Inquiry& inquiry, Probe probe, const Grain& grain, const Terms& groups,
                                  int fewest) {
-  Fixed fixed(inquiry, probe.select);
-  fixed.fix(groups);
-  for (const Relation* relation : grain)
-    fixed.fix(*relation);
-  if (fixed.discover(inquiry).hasAll())
+  if (!grain.mayRepeat(inquiry, groups))
     return std::nullopt;
 
   std::vector<std::string> keys = written(groups);
@@ -68,8 +32,7 @@ std::optional<Repeats> repeatsOf(Inquiry& inquiry, Probe probe, const Relations&
   for (const std::string& key : keys)
     probe.columns +=
         fmt::format(", {} AS {}", key, labels.emplace_back(fmt::format("group_{}", labels.size())));
-  for (const Relation* relation : grain | std::views::reverse)
-    keys.append_range(identify(inquiry, *relation, probe));
+  keys.append_range(grain.identify(inquiry, probe));
   probe.tail = " GROUP BY " + join(keys, ", ");
   for (const json::array& row :
        inquiry.ask(probe.within("count(*) AS own, sum(copies) AS joined",
@@ -79,28 +42,14 @@ std::optional<Repeats> repeatsOf(Inquiry& inquiry, Probe probe, const Relations&
   return std::nullopt;
 }
 
-/// Whether a column gives the value, as it does not in `CASE WHEN paid THEN 1 END`.
-bool takesColumn(const Expression& value) {
-  if (value.kind == Kind::Case) {
-    for (std::size_t i = 0; i < value.operands.size(); ++i)
-      if ((i % 2 == 1 || i + 1 == value.operands.size()) && takesColumn(value.operands[i]))
-        return true;
-    return false;
-  }
-  if (value.isAny("= <> < <= > >= in like between is and or not"))
-    return false;
-  return value.relation ||
-         std::ranges::any_of(value.operands | std::views::drop(value.calls("if iif") ? 1 : 0), takesColumn);
-}
-
-void checkValue(Inquiry& inquiry, const Expression& call, const Select& select, const Expression& value,
-                const Terms& groups) {
-  Relations grain = relationsIn(value);
+void checkValue(Inquiry& inquiry, const Expression& call, const Select& select, const Terms& groups) {
+  const Expression& value = call.operands[0];
+  const Grain grain(value);
   // `count(kind) ... GROUP BY kind` is a way to write count(*).
   bool countsGroup = call.calls("count") && std::ranges::any_of(groups, [&](const Expression* key) {
                        return isSameColumn(*key, value);
                      });
-  if (!takesColumn(value) || countsGroup || grain.size() == select.relations.size())
+  if (grain.empty() || countsGroup)
     return;
   Probe probe(select);
   probe.where(fmt::format("({}) IS NOT NULL", written(value)));
@@ -110,7 +59,7 @@ void checkValue(Inquiry& inquiry, const Expression& call, const Select& select, 
   bool sums = call.calls("sum total");
   if (std::optional<Repeats> repeats = repeatsOf(inquiry, probe, grain, groups, sums ? 1 : 2))
     inquiry.warn("The join repeats rows of {}, so {} takes {} values where there {}{}. {}",
-                 shown(**grain.begin()), shown(call), repeats->joined,
+                 shown(grain.relation()), shown(call), repeats->joined,
                  repeats->rows == 1 ? "is 1 row" : fmt::format("are {} rows", repeats->rows),
                  groups.empty() ? "" : ", in one of the groups",
                  call.calls("count")
@@ -121,7 +70,7 @@ void checkValue(Inquiry& inquiry, const Expression& call, const Select& select, 
 /// The one table that a count is named after, as in `count(*) AS total_orders`; or null.
 const Relation* namesakeOf(const Expression& call, const Select& select) {
   auto item = std::ranges::find(select.items, &call, [](const sql::Item& each) { return &each.expression; });
-  if (item == select.items.end())
+  if (item == select.items.end() || !call.clauses.empty())
     return nullptr;
   std::vector<std::string> words = catalog::wordsOfName(item->alias);
   std::erase_if(words, [](const std::string& word) {
@@ -135,16 +84,18 @@ const Relation* namesakeOf(const Expression& call, const Select& select) {
              : nullptr;
 }
 
+void checkCountOf(const Relation& counted, Inquiry& inquiry, const Expression& call, const Select& select,
+                  const Terms& groups) {
+  if (std::optional<Repeats> repeats =
+          repeatsOf(inquiry, Probe(select), Grain(Relations{&counted}), groups, 2))
+    inquiry.warn("The join repeats rows of {}, so {} gives {} where there are {} of them{}. Use "
+                 "count(DISTINCT ...) of its key.",
+                 shown(counted), shown(call), repeats->joined, repeats->rows,
+                 groups.empty() ? "" : ", in one of the groups");
+}
+
 /// `count(*)` counts the rows of whichever table is not repeated. If all are, it counts nothing real.
 void checkCount(Inquiry& inquiry, const Expression& call, const Select& select, const Terms& groups) {
-  if (const Relation* counted = call.clauses.empty() ? namesakeOf(call, select) : nullptr) {
-    if (std::optional<Repeats> repeats = repeatsOf(inquiry, Probe(select), {counted}, groups, 2))
-      inquiry.warn("The join repeats rows of {}, so {} gives {} where there are {} of them{}. Use "
-                   "count(DISTINCT ...) of its key.",
-                   shown(*counted), shown(call), repeats->joined, repeats->rows,
-                   groups.empty() ? "" : ", in one of the groups");
-    return;
-  }
   std::set<const Table*> tables;
   for (const Relation& relation : select.relations)
     if (!relation.table || relation.join == Relation::Join::Cross || !tables.insert(relation.table).second ||
@@ -154,46 +105,36 @@ void checkCount(Inquiry& inquiry, const Expression& call, const Select& select, 
     if (Fixed(inquiry, select).fix(groups).fix(relation).discover(inquiry).hasAll())
       return;
   if (std::ranges::all_of(select.relations, [&](const Relation& relation) {
-        return repeatsOf(inquiry, Probe(select), {&relation}, groups, 1).has_value();
+        return repeatsOf(inquiry, Probe(select), Grain(Relations{&relation}), groups, 1).has_value();
       }))
     inquiry.warn("The join repeats rows of every one of its tables, so {} counts their combinations. Use "
                  "count(DISTINCT ...) of the key of what is to be counted.",
                  shown(call));
 }
 
-/// The join that a SELECT reads through a subquery which only passes its rows on; or null.
-const Select* joinBehind(const Select& select) {
-  const sql::Query* query = select.relations.size() == 1 ? select.relations[0].definition : nullptr;
-  if (!query || query->selects.size() > 1 || select.where)
-    return nullptr;
-  const Select& inner = query->selects[0];
-  bool passesOn =
-      !inner.unusual && !inner.correlated && !inner.distinct && !inner.limited && !aggregates(inner);
-  return passesOn && inner.relations.size() > 1 ? &inner : nullptr;
-}
-
 } // namespace
 
 void fanOut(Inquiry& inquiry, const Select& select) {
-  const Select* behind = joinBehind(select);
-  if ((select.relations.size() < 2 && !behind) || isBlank(inquiry.result()) ||
+  const bool joins = select.relations.size() > 1;
+  if ((!joins && std::ranges::none_of(select.relations, passesOnJoin)) || isBlank(inquiry.result()) ||
       inquiry.hasWarned("missing_join"))
     return;
-  Terms groups = groupKeysOf(select);
-  if (behind)
-    std::ranges::transform(groups, groups.begin(), &Expression::meaning);
-  if (std::ranges::contains(groups, nullptr))
-    return;
+  const Terms groups = groupKeysOf(select);
+  std::set<const Relation*> counted; // Null stands for the rows of the join.
   for (const Expression* call : find(select, [](const Expression& e) {
          return e.calls("sum total avg count") && !e.distinct && !e.windowed && e.operands.size() <= 1;
        })) {
-    const Expression* value = call->operands.empty() ? nullptr : &call->operands.front();
-    if (behind && value && value->meaning && call->clauses.empty())
-      checkValue(inquiry, *call, *behind, *value->meaning, groups);
-    else if (!behind && (!value || value->kind == Kind::Star || isLiteral(*value)))
+    if (!takesEveryRow(*call)) {
+      checkValue(inquiry, *call, select, groups);
+      continue;
+    }
+    const Relation* namesake = namesakeOf(*call, select);
+    if (!joins || !counted.insert(namesake).second)
+      continue;
+    if (namesake)
+      checkCountOf(*namesake, inquiry, *call, select, groups);
+    else
       checkCount(inquiry, *call, select, groups);
-    else if (!behind)
-      checkValue(inquiry, *call, select, *value, groups);
   }
 }
 
@@ -226,7 +167,7 @@ void repeatedRows(Inquiry& inquiry, const Select& select) {
   if (grain.empty() || grain.size() == select.relations.size())
     return;
   // A few repeats are as often meant as not.
-  if (std::optional<Repeats> repeats = repeatsOf(inquiry, Probe(select), grain, {}, 1);
+  if (std::optional<Repeats> repeats = repeatsOf(inquiry, Probe(select), Grain(grain), {}, 1);
       repeats && repeats->joined >= 2 * repeats->rows)
     inquiry.warn(
         "The join lists the same rows of {} again and again: {} rows for {}. Add DISTINCT, or use EXISTS "

@@ -71,12 +71,13 @@ struct Comparison {
   std::string_view field;
   std::string_view value;
   bool excludes;
+  const json::array* list; ///< Of the $in that it stands in, if any.
 };
 
 void addCondition(std::string_view field, const json::value& condition, bool excludes,
-                  std::vector<Comparison>& found) {
+                  std::vector<Comparison>& found, const json::array* list = nullptr) {
   if (condition.is_string() && !condition.get_string().empty())
-    found.push_back({field, condition.get_string(), excludes});
+    found.push_back({field, condition.get_string(), excludes, list});
   if (!condition.is_object())
     return;
   for (const auto& [key, argument] : condition.get_object())
@@ -85,7 +86,8 @@ void addCondition(std::string_view field, const json::value& condition, bool exc
     else if (sql::Words("$in $nin $all").contains(key) && argument.is_array() &&
              argument.get_array().size() <= mostValues)
       for (const json::value& element : argument.get_array())
-        addCondition(field, element, excludes != (key == "$nin"), found);
+        addCondition(field, element, excludes != (key == "$nin"), found,
+                     key == "$all" ? nullptr : &argument.get_array());
 }
 
 void addFilter(const json::object& filter, bool excludes, std::vector<Comparison>& found) {
@@ -123,7 +125,7 @@ void unknownFieldValue(Inquiry& inquiry, std::string_view text) {
     return;
   const Table& table = *tables.front();
   MongoFinder finder(inquiry);
-  for (const auto& [field, value, excludes] : comparisonsOf(request) | std::views::take(mostValues)) {
+  for (const auto& [field, value, excludes, list] : comparisonsOf(request) | std::views::take(mostValues)) {
     // The schema is a sample, and may lack the field.
     const Column unseen{.name = std::string(field)};
     auto known = std::ranges::find(table.columns, field, &Column::name);
@@ -131,6 +133,11 @@ void unknownFieldValue(Inquiry& inquiry, std::string_view text) {
     if (finder.holds(origin, value) || !finder.matches(table, {}))
       continue;
     Advice advice = adviseOn(inquiry, finder, origin, value, {});
+    auto isStored = [&](const json::value& other) {
+      return other.is_string() && finder.holds(origin, other.get_string());
+    };
+    if (list && !advice.showsSlip(value) && std::ranges::any_of(*list, isStored))
+      continue;
     if (!excludes || advice.pointed)
       inquiry.warn("No document of {} has {} = {}{}.{}", table.name(), abbreviate(field, 100),
                    toJson(json::string(abbreviate(value, 100))),

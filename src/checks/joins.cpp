@@ -1,4 +1,4 @@
-// Tables that are tied together by nothing, or by the wrong columns.
+// Tables that are tied together by the wrong columns.
 #include "catalog/names.h"
 #include "checks/checks.h"
 #include "checks/keys.h"
@@ -10,97 +10,11 @@
 namespace dbmcp::checks {
 namespace {
 
-using Group = std::set<const Relation*>;
-
 constexpr int rowsTried = 5000;
 constexpr int valuesTried = 200;
 /// Columns share few values if each has under one in this many in the other.
 constexpr std::int64_t few = 5;
 constexpr std::size_t longestChain = 8;
-
-/// The relations that conditions tie together, in the order of FROM; none if that cannot be told.
-std::vector<Group> groupsOf(const Select& select) {
-  std::vector<Group> groups;
-  for (const Relation& relation : select.relations) {
-    bool deliberate = relation.join == Relation::Join::Cross ||
-                      (!relation.on.empty() && relationsIn(relation.on[0]).empty());
-    if (deliberate ||
-        (!relation.table && (!relation.definition || relation.definition->selects[0].correlated)))
-      return {};
-    groups.push_back({&relation});
-  }
-  for (const Expression* condition : conditionsOf(select)) {
-    if (!find(*condition, [](const Expression& node) {
-           return (node.kind == Kind::Name && !node.relation) ||
-                  (node.query && std::ranges::any_of(node.query->selects, &Select::correlated));
-         }).empty())
-      return {};
-    Group tied = relationsIn(*condition);
-    std::erase_if(groups, [&](Group& group) {
-      bool touched = std::ranges::any_of(group, [&](const Relation* r) { return tied.contains(r); });
-      if (touched)
-        tied.merge(group);
-      return touched;
-    });
-    if (!tied.empty())
-      groups.push_back(std::move(tied));
-  }
-  std::ranges::sort(groups);
-  return groups;
-}
-
-bool hasSeveralRows(Inquiry& inquiry, const Select& select, const Group& group) {
-  if (group.size() == 1 && std::ranges::contains(keysOf(inquiry, **group.begin()), Key()))
-    return false;
-  Probe probe(select);
-  probe.from.clear();
-  probe.conditions.clear();
-  for (const Relation* relation : group)
-    probe.from.append(probe.from.empty() ? "" : " CROSS JOIN ").append(relation->text);
-  for (const Expression* condition : conditionsOf(select))
-    if (!condition->text.empty() && std::ranges::includes(group, relationsIn(*condition)))
-      probe.where(written(*condition));
-  return inquiry.ask(probe.text() + " LIMIT 2").size() == 2;
-}
-
-/// As `SELECT count(DISTINCT a.id), max(b.day) FROM a, b` does.
-bool ignoresRepeats(const Select& select) {
-  return aggregates(select) && select.groupBy.empty() && !select.where &&
-         find(select, [](const Expression& e) {
-           return isAggregate(e) && !e.distinct && !e.calls("min max");
-         }).empty();
-}
-
-bool isKnownToStandAlone(const Inquiry& inquiry, const Select& select) {
-  return select.query->selects.size() == 1 && !select.correlated &&
-         std::ranges::all_of(inquiry.selects(), [](const Select* any) {
-           return find(*any,
-                       [](const Expression& e) { return e.kind == Kind::Name && !e.relation && !e.meaning; })
-               .empty();
-         });
-}
-
-/// Each declared reference of a table, column by column.
-std::vector<std::pair<Origin, Origin>> linksOf(Inquiry& inquiry, const Table& table) {
-  std::vector<std::pair<Origin, Origin>> links;
-  for (const ForeignKey& key : referencesOf(inquiry, table))
-    for (const Table* target : inquiry.schema().catalog().matching(key.table) | std::views::take(1))
-      for (const auto& [own, referenced] : std::views::zip(key.columns, key.referenced))
-        if (table.column(own) && target->column(referenced))
-          links.push_back({{&table, table.column(own)}, {target, target->column(referenced)}});
-  return links;
-}
-
-/// " The declared key is a = b.", if there is one between the tables.
-std::string declaredBetween(Inquiry& inquiry, const Table* one, const Table* other) {
-  if (!one || !other)
-    return "";
-  for (auto [from, to] : {std::pair(one, other), std::pair(other, one)})
-    for (const auto& [own, target] : linksOf(inquiry, *from))
-      if (target.table == to)
-        return fmt::format(" The declared key is {} = {}.", inquiry.spelling(own), inquiry.spelling(target));
-  return "";
-}
 
 /// The column, and then all that it refers to, however indirectly.
 std::vector<Origin> lineageOf(Inquiry& inquiry, const Origin& origin) {
@@ -177,9 +91,8 @@ struct Overlap {
 Overlap overlapOf(Inquiry& inquiry, const Origin& from, const Origin& to) {
   const Rows& rows = inquiry.ask(
       fmt::format("SELECT count(*) AS tried, sum(CASE WHEN sought IN (SELECT {0} FROM {1}) THEN 1 ELSE 0 "
-                  "END) AS met FROM "
-                  "(SELECT DISTINCT sought FROM (SELECT {2} AS sought FROM {3} WHERE {2} IS NOT NULL LIMIT "
-                  "{4}) AS first_rows LIMIT {5}) AS probed",
+                  "END) AS met FROM (SELECT DISTINCT sought FROM (SELECT {2} AS sought FROM {3} WHERE {2} IS "
+                  "NOT NULL LIMIT {4}) AS first_rows LIMIT {5}) AS probed",
                   inquiry.spelling(*to.column), inquiry.spelling(*to.table), inquiry.spelling(*from.column),
                   inquiry.spelling(*from.table), rowsTried, valuesTried));
   return rows.empty() ? Overlap() : Overlap{integerOf(rows[0].at(0)), integerOf(rows[0].at(1))};
@@ -255,32 +168,6 @@ void check(Inquiry& inquiry, const Pairing& pairing) {
 }
 
 } // namespace
-
-void missingJoin(Inquiry& inquiry, const Select& select) {
-  for (const Expression* exists : find(select, [](const Expression& e) {
-         return e.calls("exists") && e.operands.size() == 1 && e.operands[0].query;
-       }))
-    if (const Select& inner = exists->operands[0].query->selects[0];
-        !select.relations.empty() && !inner.relations.empty() && isKnownToStandAlone(inquiry, inner))
-      inquiry.warn("No condition ties the subquery of EXISTS to {}, so it gives the same answer for every "
-                   "row. Compare a column of {} with one of the outer query.",
-                   shown(select.relations[0]), shown(inner.relations[0]));
-  if (select.relations.size() < 2 || ignoresRepeats(select))
-    return;
-  std::vector<Group> groups = groupsOf(select);
-  if (groups.size() > 1)
-    std::erase_if(groups, [&](const Group& group) { return !hasSeveralRows(inquiry, select, group); });
-  if (groups.size() < 2)
-    return;
-  std::string mend;
-  for (const Relation* one : groups[0])
-    for (const Relation* other : groups[1])
-      mend = mend.empty() ? declaredBetween(inquiry, one->table, other->table) : mend;
-  inquiry.warn(
-      "No condition ties {} to {}, so every row of one is paired with every row of the other. Add the "
-      "join's condition, or write CROSS JOIN if that is meant.{}",
-      shown(**groups[1].begin()), shown(**groups[0].begin()), mend);
-}
 
 void unrelatedJoin(Inquiry& inquiry, const Select& select) {
   std::vector<Pairing> pairings;

@@ -1,6 +1,7 @@
 #include "checks/keys.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace dbmcp::checks {
 namespace {
@@ -52,6 +53,26 @@ std::vector<ForeignKey> referencesOf(Inquiry& inquiry, const Table& table) {
   if (const auto& project = inquiry.meanings().dbt())
     references.append_range(project->foreignKeysOf(table));
   return references;
+}
+
+std::vector<std::pair<Origin, Origin>> linksOf(Inquiry& inquiry, const Table& table) {
+  std::vector<std::pair<Origin, Origin>> links;
+  for (const ForeignKey& key : referencesOf(inquiry, table))
+    for (const Table* target : inquiry.schema().catalog().matching(key.table) | std::views::take(1))
+      for (const auto& [own, referenced] : std::views::zip(key.columns, key.referenced))
+        if (table.column(own) && target->column(referenced))
+          links.push_back({{&table, table.column(own)}, {target, target->column(referenced)}});
+  return links;
+}
+
+std::string declaredBetween(Inquiry& inquiry, const Table* one, const Table* other) {
+  if (!one || !other)
+    return "";
+  for (auto [from, to] : {std::pair(one, other), std::pair(other, one)})
+    for (const auto& [own, target] : linksOf(inquiry, *from))
+      if (target.table == to)
+        return fmt::format(" The declared key is {} = {}.", inquiry.spelling(own), inquiry.spelling(target));
+  return "";
 }
 
 bool isWholePrimaryKey(const Origin& origin) {

@@ -10,6 +10,10 @@ using Key = std::vector<std::string>;
 /// Sets of columns in which no two of its rows agree. An empty one means that it has at most one row.
 std::vector<Key> keysOf(Inquiry& inquiry, const Relation& relation);
 std::vector<ForeignKey> referencesOf(Inquiry& inquiry, const Table& table);
+/// The same, column by column.
+std::vector<std::pair<Origin, Origin>> linksOf(Inquiry& inquiry, const Table& table);
+/// " The declared key is a = b.", if there is one between the tables. Either may be null.
+std::string declaredBetween(Inquiry& inquiry, const Table* one, const Table* other);
 bool isWholePrimaryKey(const Origin& origin);
 
 /// The columns and relations of a SELECT that have one value, or one row, once some others are fixed.

@@ -18,6 +18,21 @@ constexpr std::size_t longestShown = 100;
 constexpr std::size_t longestWritten = 100'000;
 constexpr std::int64_t manyRows = 500'000;
 
+void write(const Expression& expression, std::string& text, std::size_t depth) {
+  if (text.size() > longestWritten || depth > sql::maxNesting)
+    throw Error(Failure::Refused, "The aliases stand for too much to be written out.");
+  Terms aliases = find(expression, [](const Expression& node) { return node.meaning && !node.relation; });
+  std::ranges::sort(aliases, std::less(), [](const Expression* alias) { return alias->text.data(); });
+  std::string_view::iterator copied = expression.text.begin();
+  for (const Expression* alias : aliases) {
+    text.append(copied, alias->text.begin()) += '(';
+    write(*alias->meaning, text, depth + 1);
+    text += ')';
+    copied = alias->text.end();
+  }
+  text.append(copied, expression.text.end());
+}
+
 } // namespace
 
 Terms find(const Select& select, const std::function<bool(const Expression&)>& test) {
@@ -73,9 +88,17 @@ std::set<const Relation*> relationsIn(const Expression& expression) {
   return relations;
 }
 
+bool isCondition(const Expression& expression) {
+  return expression.isAny("= <> < <= > >= in like between is and or not");
+}
+
 bool isAggregate(const Expression& expression) {
   bool picksOfSeveral = expression.operands.size() > 1 && expression.calls("min max");
   return expression.calls(aggregateFunctions) && !expression.windowed && !picksOfSeveral;
+}
+
+bool takesEveryRow(const Expression& call) {
+  return call.operands.empty() || call.operands[0].kind == Kind::Star || isLiteral(call.operands[0]);
 }
 
 bool hasAggregate(const Expression& expression) { return !find(expression, isAggregate).empty(); }
@@ -100,6 +123,14 @@ bool isSameColumn(const Expression& one, const Expression& other) {
          equalsIgnoringCase(one.name.back(), other.name.back());
 }
 
+Terms outcomesOf(const Expression& choice) {
+  Terms outcomes;
+  for (std::size_t i = 1; i < choice.operands.size(); ++i)
+    if (choice.kind == Kind::Case ? i % 2 == 1 || i + 1 == choice.operands.size() : choice.calls("if iif"))
+      outcomes.push_back(&choice.operands[i]);
+  return outcomes;
+}
+
 const Expression& meant(const Expression& expression) {
   const Expression* current = &expression;
   while (current->meaning && !current->relation)
@@ -116,25 +147,6 @@ Terms groupKeysOf(const Select& select) {
       keys.push_back(&item.expression);
   return keys;
 }
-
-namespace {
-
-void write(const Expression& expression, std::string& text, std::size_t depth) {
-  if (text.size() > longestWritten || depth > sql::maxNesting)
-    throw Error(Failure::Refused, "The aliases stand for too much to be written out.");
-  Terms aliases = find(expression, [](const Expression& node) { return node.meaning && !node.relation; });
-  std::ranges::sort(aliases, std::less(), [](const Expression* alias) { return alias->text.data(); });
-  std::string_view::iterator copied = expression.text.begin();
-  for (const Expression* alias : aliases) {
-    text.append(copied, alias->text.begin()) += '(';
-    write(*alias->meaning, text, depth + 1);
-    text += ')';
-    copied = alias->text.end();
-  }
-  text.append(copied, expression.text.end());
-}
-
-} // namespace
 
 std::string written(const Expression& expression) {
   std::string text;
@@ -172,8 +184,10 @@ Probe& Probe::where(std::string condition) {
   return *this;
 }
 
-Probe& Probe::without(const Expression& condition) {
-  std::erase(conditions, written(condition));
+Probe& Probe::without(const Expression& part) {
+  for (const Expression* filter : filtersOf(select))
+    if (!find(*filter, [&](const Expression& e) { return &e == &part; }).empty())
+      std::erase(conditions, written(*filter));
   return *this;
 }
 
@@ -193,13 +207,28 @@ Probe& Probe::first(std::int64_t rows) {
   return *this;
 }
 
+Probe& Probe::insert(std::string_view::iterator place, std::string text) {
+  insertions_.emplace(place, std::move(text));
+  from = withInsertions(select.from);
+  return *this;
+}
+
+std::string Probe::withInsertions(std::string_view part) const {
+  std::string text;
+  std::string_view::iterator copied = part.begin();
+  for (const auto& [place, added] :
+       std::ranges::subrange(insertions_.lower_bound(part.begin()), insertions_.upper_bound(part.end())))
+    text.append(std::exchange(copied, place), place) += added;
+  return text.append(copied, part.end());
+}
+
 std::string Probe::with() const {
   if (select.commonTables.empty())
     return "";
   std::string text =
       std::ranges::any_of(select.commonTables, &sql::CommonTable::recursive) ? "WITH RECURSIVE" : "WITH";
   for (char before = ' '; const sql::CommonTable* table : select.commonTables)
-    (text += std::exchange(before, ',')) += table->text;
+    (text += std::exchange(before, ',')) += withInsertions(table->text);
   return text + ' ';
 }
 

@@ -26,7 +26,11 @@ Terms conditionsMet(const Inquiry& inquiry, const Select& select);
 /// Whether a scan of it takes long enough to notice.
 bool isLarge(const Relation& relation);
 std::set<const Relation*> relationsIn(const Expression& expression);
+/// Whether its value is true or false.
+bool isCondition(const Expression& expression);
 bool isAggregate(const Expression& expression);
+/// As `count(*)` and `sum(1)` do.
+bool takesEveryRow(const Expression& call);
 bool hasAggregate(const Expression& expression);
 /// Whether it makes groups, or one row of all its rows.
 bool aggregates(const Select& select);
@@ -34,6 +38,9 @@ bool hasOuterJoin(const Select& select);
 /// A string or a number, with any cast.
 bool isLiteral(const Expression& expression);
 bool isSameColumn(const Expression& one, const Expression& other);
+
+/// The values that a CASE or an IF may take; none for any other expression.
+Terms outcomesOf(const Expression& choice);
 
 /// The item that an alias or a position stands for; else the expression itself.
 const Expression& meant(const Expression& expression);
@@ -53,12 +60,14 @@ struct Probe {
   explicit Probe(const Select& select, std::string columns = "1");
 
   Probe& where(std::string condition);
-  /// Leaves one of the SELECT's own conditions out.
-  Probe& without(const Expression& condition);
+  /// Leaves out the condition of the SELECT's WHERE that `part` is in, if any.
+  Probe& without(const Expression& part);
   /// Takes its GROUP BY and HAVING.
   Probe& grouped();
   /// Takes its ORDER BY and a LIMIT.
   Probe& first(std::int64_t rows);
+  /// Adds text at a place in the statement, within the SELECT's FROM or its CTEs. `from` is made anew.
+  Probe& insert(std::string_view::iterator place, std::string text);
 
   std::string text() const;
   /// `SELECT columns FROM (this) rest`
@@ -73,6 +82,9 @@ struct Probe {
 private:
   std::string with() const;
   std::string body() const;
+  std::string withInsertions(std::string_view part) const;
+
+  std::multimap<std::string_view::iterator, std::string> insertions_;
 };
 
 } // namespace dbmcp::checks

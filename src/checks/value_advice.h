@@ -3,6 +3,8 @@
 
 #include "checks/inquiry.h"
 
+#include <algorithm>
+
 namespace dbmcp::checks {
 
 /// How many distinct values of a column are read to choose the nearest from, and from how many rows.
@@ -27,6 +29,12 @@ struct Advice {
   std::string text;     ///< Sentences, each after a space. It may be empty.
   bool pointed = false; ///< It names what was probably meant, and not only what there is.
   bool sure = false;    ///< That is the same value under another spelling.
+
+  /// Whether a value that is listed beside stored ones is a slip, and not one that no row happens to have.
+  /// Numbered things are all alike.
+  bool showsSlip(std::string_view value) const {
+    return sure || (pointed && std::ranges::none_of(value, isDigit));
+  }
 };
 
 /// `nearby` are the other tables of the query. A probe that fails only shortens the advice.

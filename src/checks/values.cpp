@@ -96,17 +96,31 @@ bool isWorthAsking(const Inquiry& inquiry, const Comparison& comparison) {
           (inquiry.language() == sql::Language::SQLite && isBlank(inquiry.result())));
 }
 
+/// `column`, within the comparison's function if it has one.
+std::string subjectOf(const Comparison& comparison, const std::string& column) {
+  return comparison.subject == &comparison.column() ? column
+                                                    : fmt::format("{}({})", comparison.subject->word, column);
+}
+
+bool isStored(Inquiry& inquiry, const Comparison& comparison, const Expression& value) {
+  const Origin& origin = comparison.column().origins[0];
+  return inquiry.finds(fmt::format("SELECT 1 FROM {} WHERE {} {} {}", inquiry.spelling(*origin.table),
+                                   subjectOf(comparison, inquiry.spelling(*origin.column)),
+                                   comparison.isPattern() ? comparison.whole->word : "=", value.text));
+}
+
+bool standsAmongStored(Inquiry& inquiry, const Comparison& comparison) {
+  return comparison.whole->is("in") &&
+         std::ranges::any_of(comparison.whole->operands, [&](const Expression& other) {
+           return other.kind == comparison.value->kind && isStored(inquiry, comparison, other);
+         });
+}
+
 void check(Inquiry& inquiry, const Select& select, const Comparison& comparison) {
   const Origin& origin = comparison.column().origins[0];
   const Expression& value = *comparison.value;
-  std::string table = inquiry.spelling(*origin.table);
-  std::string subject = inquiry.spelling(*origin.column);
-  bool wrapped = comparison.subject != &comparison.column();
-  if (wrapped)
-    subject = fmt::format("{}({})", comparison.subject->word, subject);
-  if (inquiry.finds(fmt::format("SELECT 1 FROM {} WHERE {} {} {}", table, subject,
-                                comparison.isPattern() ? comparison.whole->word : "=", value.text)) ||
-      !inquiry.finds("SELECT 1 FROM " + table))
+  if (isStored(inquiry, comparison, value) ||
+      !inquiry.finds("SELECT 1 FROM " + inquiry.spelling(*origin.table)))
     return;
 
   std::vector<const Table*> nearby;
@@ -122,12 +136,13 @@ void check(Inquiry& inquiry, const Select& select, const Comparison& comparison)
   // Likewise a table of translations may cover more than there is.
   if (comparison.whole->kind == Kind::Case && comparison.whole->operands.size() > 5 && !advice.sure)
     return;
-  std::string column = inquiry.spelling(origin);
-  inquiry.warn(
-      "No row has {} {} {}{}.{}", wrapped ? fmt::format("{}({})", comparison.subject->word, column) : column,
-      comparison.isPattern() ? upper(comparison.whole->word) : "=", abbreviate(value.text, 100),
-      comparison.excludes() ? ", so the condition rules nothing out" : "",
-      advice.text.empty() ? " Look at the column's values, and filter on one of those." : advice.text);
+  if (!advice.showsSlip(value.word) && standsAmongStored(inquiry, comparison))
+    return;
+  inquiry.warn("No row has {} {} {}{}.{}", subjectOf(comparison, inquiry.spelling(origin)),
+               comparison.isPattern() ? upper(comparison.whole->word) : "=", abbreviate(value.text, 100),
+               comparison.excludes() ? ", so the condition rules nothing out" : "",
+               advice.text.empty() ? " Look at the column's values, and filter on one of those."
+                                   : advice.text);
 }
 
 } // namespace

@@ -170,7 +170,7 @@ void Parser::items(Select& select) {
     loose(select.others);
     select.unusual = true;
   }
-  while (!seesClause()) {
+  for (std::size_t first = at_; !seesClause(); select.list = since(first)) {
     Item item;
     if (dialect_.language == Language::DuckDB && peek().isName() && peek(1).is(':') && !peek(2).is(':')) {
       item.alias = peek().value();
@@ -228,10 +228,12 @@ void Parser::relations(Select& select) {
       joinWords(relation, select);
     take("lateral");
     if (peek().is('(') && !seesSubquery()) {
-      // Bracketed joins are flattened, which keeps their meaning only at the start.
-      select.unusual |= !first;
+      select.regrouped |= !first;
+      std::size_t leftmost = select.relations.size();
       Brackets inside(*this);
       relations(select);
+      if (leftmost < select.relations.size())
+        select.relations[leftmost].join = relation.join;
     } else {
       source(relation);
       select.relations.push_back(std::move(relation));

@@ -51,8 +51,10 @@ private:
   void query(Query& query, const Scope* outer) {
     std::size_t outerTables = commonTables_.size();
     for (CommonTable& table : query.commonTables) {
-      // SQLite needs no keyword for a CTE to name itself.
-      bool seesItself = table.recursive || dialect_.language == Language::SQLite;
+      // SQLite needs no keyword for a CTE to name itself. Every engine needs a UNION, so that whoever follows
+      // single SELECTs never comes round in a circle.
+      bool seesItself =
+          (table.recursive || dialect_.language == Language::SQLite) && table.query->selects.size() > 1;
       if (seesItself)
         commonTables_.push_back(&table);
       this->query(*table.query, outer);
@@ -131,6 +133,8 @@ private:
     if (relation.table)
       for (const Column& column : relation.table->columns)
         outputs.push_back({column.name, {{relation.table, &column}}});
+    for (Output& output : outputs)
+      output.starred = &relation;
     return outputs;
   }
 

@@ -53,8 +53,8 @@ struct Expression {
 
   // Of a resolved name:
   const Relation* relation = nullptr; ///< Null for an alias of the select list.
-  const Expression* meaning =
-      nullptr;                 ///< The item that an alias, a position or a subquery's column stands for.
+  /// The item that an alias, a position or a subquery's column stands for.
+  const Expression* meaning = nullptr;
   std::vector<Origin> origins; ///< None if it is computed, and several if it comes from a UNION.
 
   bool is(std::string_view operation) const { return kind == Kind::Operator && word == operation; }
@@ -66,7 +66,8 @@ struct Expression {
 struct Output {
   std::string name;
   std::vector<Origin> origins;
-  const Expression* expression = nullptr; ///< Null if it comes from a `*` or a UNION.
+  const Expression* expression = nullptr; ///< The item that gives it; null for a stored column or a UNION.
+  const Relation* starred = nullptr;      ///< The relation that a `*` takes it from.
 };
 
 /// One item of a FROM clause.
@@ -120,6 +121,7 @@ struct CommonTable {
 struct Select {
   std::string operation; ///< "union", "intersect" or "except", which ties it to the one before.
   bool distinct = false;
+  std::string_view list; ///< The items, as written.
   std::vector<Item> items;
   std::string_view from; ///< Without the keyword.
   std::vector<Relation> relations;
@@ -134,6 +136,8 @@ struct Select {
   std::vector<Expression> others; ///< Those of any other clause.
   /// It has something that the members above do not tell, such as a sample, a pivot or an ASOF join.
   bool unusual = false;
+  /// Brackets change the order of its joins, which `relations` does not tell.
+  bool regrouped = false;
 
   // Once resolved:
   const Query* query = nullptr;

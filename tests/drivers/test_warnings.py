@@ -131,9 +131,9 @@ def test_a_server_is_not_asked_again_about_a_sound_query_but_is_before_any_warni
     joined = "SELECT sum(n) FROM sales JOIN towns ON id = town_id WHERE n > {}"
     for least in range(4):
         assert "warnings" not in client.call("run_sql", sql=joined.format(least))
-    listed = "SELECT n FROM sales WHERE kind IN ('a', 'c')"
+    listed = "SELECT n FROM sales WHERE kind IN ('a', 'B')"
     assert client.call("run_sql", sql=listed)["warnings"][0]["code"] == "unknown_value"
-    database.execute("INSERT INTO sales VALUES (1, 'c', 7)")
+    database.execute("INSERT INTO sales VALUES (1, 'B', 7)")
     assert "warnings" not in client.call("run_sql", sql=listed)
     client.close()
     asked = [line["statement"] for line in client.audit()]

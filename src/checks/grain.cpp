@@ -1,0 +1,179 @@
+#include "checks/grain.h"
+
+#include "checks/keys.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace dbmcp::checks {
+namespace {
+
+/// Columns of columns can double the work at each step.
+constexpr int mostSteps = 1000;
+
+bool hasStarOver(const Relation& relation) {
+  return std::ranges::any_of(relation.select->items, [&](const sql::Item& item) {
+    const Expression& star = item.expression;
+    return star.kind == Kind::Star && (star.name.empty() || relation.isCalled(star.name.back()));
+  });
+}
+
+/// Where each list of names for the relation's columns begins, past its bracket.
+std::vector<std::string_view::iterator> nameListsOf(const Relation& relation) {
+  std::vector<std::string_view::iterator> lists;
+  if (!relation.columnAliases.empty())
+    lists.push_back(std::find(relation.label.end(), relation.text.end(), '(') + 1);
+  for (const sql::CommonTable* table : relation.select->commonTables)
+    if (table->query.get() == relation.definition && !table->columnAliases.empty())
+      lists.push_back(std::ranges::find(table->text, '(') + 1);
+  return lists;
+}
+
+/// None on ClickHouse, whose primary key only sorts.
+std::vector<std::string> primaryKeyOf(const Inquiry& inquiry, const Relation& relation) {
+  std::vector<std::string> names;
+  if (relation.table && inquiry.language() != sql::Language::ClickHouse)
+    for (const Column& column : relation.table->columns)
+      if (column.primaryKey)
+        names.push_back(fmt::format("{}.{}", relation.label, inquiry.spelling(column)));
+  return names;
+}
+
+/// Gives the relation a column `name` that numbers its rows from 1.
+void number(const Inquiry& inquiry, const Relation& relation, const std::string& name, Probe& probe) {
+  std::set<std::string> used;
+  if (!relation.table || hasStarOver(relation))
+    used.insert("*");
+  else
+    for (const Select* select : inquiry.selects())
+      for (const Expression* e : find(*select, [&](const Expression& e) { return e.relation == &relation; }))
+        used.insert(inquiry.spelling(*e->origins[0].column));
+  std::vector<std::string> columns(std::from_range, used);
+  columns.push_back(fmt::format("{} AS {}",
+                                inquiry.language() == sql::Language::ClickHouse ? "rowNumberInAllBlocks() + 1"
+                                                                                : "row_number() OVER ()",
+                                name));
+  probe.insert(relation.text.begin(), fmt::format("(SELECT {} FROM ", join(columns, ", ")))
+      .insert(relation.text.end(), fmt::format(") AS {}", relation.label.empty() ? name : relation.label));
+}
+
+/// Gives the relation a column `name` for an expression of its subquery. Returns how to refer to it.
+std::string passOn(const Relation& relation, std::string_view expression, const std::string& name,
+                   Probe& probe) {
+  const std::string_view items = relation.definition->selects[0].list;
+  const std::vector<std::string_view::iterator> lists = nameListsOf(relation);
+  // MySQL takes a `*` only as the first item, and a list of names may be shorter than the items.
+  if (lists.empty())
+    probe.insert(items.end(), fmt::format(", {} AS {} ", expression, name));
+  else
+    probe.insert(items.begin(), fmt::format(" {}, ", expression));
+  for (std::string_view::iterator list : lists)
+    probe.insert(list, name + ", ");
+  return relation.label.empty() ? name : fmt::format("{}.{}", relation.label, name);
+}
+
+} // namespace
+
+bool passesOnJoin(const Relation& relation) {
+  if (!relation.definition || relation.definition->selects.size() > 1)
+    return false;
+  const Select& inner = relation.definition->selects[0];
+  if (inner.unusual || inner.correlated || inner.distinct || inner.limited || inner.offset ||
+      inner.list.empty() || inner.relations.empty() || aggregates(inner))
+    return false;
+  return inner.relations.size() > 1 || passesOnJoin(inner.relations[0]);
+}
+
+class Grain::Tracer {
+public:
+  std::set<Path> of(const Expression& value) && {
+    trace(value, {}, true);
+    return takesColumn_ && !lost_ ? std::move(paths_) : std::set<Path>();
+  }
+
+private:
+  /// `gives` is false for what only chooses the value.
+  void trace(const Expression& node, const Path& path, bool gives) {
+    // A window or a correlated subquery may make up for the repeats.
+    lost_ |= ++steps_ > mostSteps || node.windowed || (node.query && node.query->selects[0].correlated);
+    if (lost_)
+      return;
+    if (node.relation)
+      return traceColumn(*node.relation, node.name.back(), path, gives);
+    if (node.meaning)
+      return trace(*node.meaning, path, gives);
+    const Terms outcomes = outcomesOf(node);
+    for (const Expression& operand : node.operands)
+      trace(operand, path,
+            gives && !isCondition(node) && (outcomes.empty() || std::ranges::contains(outcomes, &operand)));
+    for (const Expression& clause : node.clauses)
+      trace(clause, path, false);
+  }
+
+  void traceColumn(const Relation& relation, std::string_view name, Path path, bool gives) {
+    path.push_back(&relation);
+    auto output = std::ranges::find_if(relation.outputs, [&](const sql::Output& candidate) {
+      return equalsIgnoringCase(candidate.name, name);
+    });
+    if (output == relation.outputs.end() || !passesOnJoin(relation) ||
+        (output->starred && !nameListsOf(relation).empty())) {
+      takesColumn_ |= gives;
+      paths_.insert(std::move(path));
+    } else if (output->starred) {
+      traceColumn(*output->starred, name, std::move(path), gives);
+    } else {
+      trace(*output->expression, path, gives);
+    }
+  }
+
+  std::set<Path> paths_;
+  bool takesColumn_ = false;
+  bool lost_ = false;
+  int steps_ = 0;
+};
+
+Grain::Grain(const std::set<const Relation*>& relations) {
+  for (const Relation* relation : relations)
+    paths_.insert({relation});
+}
+
+Grain::Grain(const Expression& value) : paths_(Tracer().of(value)) {}
+
+bool Grain::mayRepeat(Inquiry& inquiry, const Terms& groups) const {
+  Terms keys;
+  for (const Expression* key : groups)
+    for (; key; key = key->meaning)
+      keys.push_back(key);
+  std::map<const Select*, std::set<const Relation*>> levels;
+  for (const Relation* relation : paths_ | std::views::join)
+    levels[relation->select].insert(relation);
+  return std::ranges::any_of(levels, [&](const auto& level) {
+    const auto& [select, relations] = level;
+    if (relations.size() == select->relations.size())
+      return false;
+    Fixed fixed(inquiry, *select);
+    for (const Relation* relation : relations)
+      fixed.fix(*relation);
+    return !fixed.fix(keys).discover(inquiry).hasAll();
+  });
+}
+
+std::vector<std::string> Grain::identify(Inquiry& inquiry, Probe& probe) const {
+  auto newName = [count = 0] mutable { return fmt::format("row_of_{}", ++count); };
+  std::vector<std::string> all;
+  for (const Path& path : paths_) {
+    std::vector<std::string> names = primaryKeyOf(inquiry, *path.back());
+    const bool numbered = names.empty();
+    if (numbered)
+      number(inquiry, *path.back(), names.emplace_back(newName()), probe);
+    for (const Relation* relation : path | std::views::reverse | std::views::drop(1))
+      for (std::string& name : names)
+        name = passOn(*relation, name, newName(), probe);
+    // ClickHouse fills an outer join with zeros.
+    probe.where(names[0] + (numbered ? " > 0" : " IS NOT NULL"));
+    all.append_range(names);
+  }
+  return all;
+}
+
+} // namespace dbmcp::checks
