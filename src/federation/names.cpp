@@ -184,6 +184,15 @@ std::string suggestPrefixes(std::string_view statement, const Scope& scope) {
   return abbreviate(advice, longest);
 }
 
+Rewriting::Rewriting(const sql::Statement& statement) : statement_(statement) {
+  const sql::Tokens& t = statement.tokens;
+  for (std::size_t i = 0; i < t.size(); ++i)
+    if (t[i + 1].is('.') && t[i + 3].is('.') && !t[i - 1].is('.'))
+      longNames_.insert(i);
+  for (const sql::TableReference& table : statement.outline.tables)
+    longNames_.erase(table.firstToken);
+}
+
 std::size_t Rewriting::startOf(const Mention& mention) const {
   std::size_t first = mention.reference->firstToken;
   return statement_.tokens[first + 1].is(':') ? first + 2 : first;
@@ -191,15 +200,12 @@ std::size_t Rewriting::startOf(const Mention& mention) const {
 
 std::vector<std::size_t> Rewriting::qualifiersOf(const Mention& mention) const {
   const sql::Tokens& t = statement_.tokens;
-  auto startsTable = [&](std::size_t i) {
-    return std::ranges::contains(statement_.outline.tables, i, &sql::TableReference::firstToken);
-  };
   std::vector<std::size_t> found;
-  for (std::size_t first = 0; first < t.size(); ++first) {
+  for (std::size_t first : longNames_) {
     std::size_t i = first;
     for (const std::string& part : mention.name())
       i += t[i].isName() && t[i + 1].is('.') && equalsIgnoringCase(t[i].value(), part) ? 2 : 0;
-    if (i == first + 2 * mention.name().size() && !t[first - 1].is('.') && !startsTable(first))
+    if (i == first + 2 * mention.name().size())
       found.push_back(first);
   }
   return found;

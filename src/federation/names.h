@@ -4,6 +4,8 @@
 #include "query/sources.h"
 #include "sql/outline.h"
 
+#include <set>
+
 namespace dbmcp::federation {
 
 /// What the audit log gives as the source of a statement that is no one source's.
@@ -44,11 +46,11 @@ std::string suggestPrefixes(std::string_view statement, const Scope& scope);
 /// A statement with some of its tokens replaced.
 class Rewriting {
 public:
-  explicit Rewriting(const sql::Statement& statement) : statement_(statement) {}
+  explicit Rewriting(const sql::Statement& statement);
 
   /// The first token of a mention's name.
   std::size_t startOf(const Mention& mention) const;
-  /// The first token of each place where its whole name qualifies a column.
+  /// The first token of each place where its whole name, of two parts or more, qualifies a column.
   std::vector<std::size_t> qualifiersOf(const Mention& mention) const;
 
   /// Puts `text` for the tokens from `first` up to `end`.
@@ -59,6 +61,7 @@ public:
 
 private:
   const sql::Statement& statement_;
+  std::set<std::size_t> longNames_; ///< Where each of three parts or more begins, but for those of tables.
   std::map<std::size_t, std::pair<std::size_t, std::string>> edits_;
 };
 

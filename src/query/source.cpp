@@ -33,6 +33,14 @@ std::string_view withoutParameters(std::string_view statement) {
   return creates ? statement.substr(0, lower(statement).find("parameters")) : statement;
 }
 
+void readUninterrupted(Connection& connection, const ApprovedQuery& query, RowSink& rows,
+                       const std::stop_token& stop) {
+  connection.read(query, rows, stop);
+  // Some engines answer an interrupt with the rows so far.
+  if (stop.stop_requested())
+    throw Error(Failure::Cancelled, "The query was interrupted.");
+}
+
 } // namespace
 
 Source::Source(const DriverContext& context, const DriverSupply& makeDriver, AuditLog& audit,
@@ -100,10 +108,7 @@ std::string Source::read(std::string_view statement, const Caps& caps, const std
     withConnection({.purpose = Pool::Purpose::Query}, call,
                    [&](Connection& connection, const std::stop_token& stop) {
                      result = ResultEncoder(caps);
-                     connection.read(query, result, stop);
-                     // Some engines answer an interrupt with the rows so far.
-                     if (stop.stop_requested())
-                       throw Error(Failure::Cancelled, "The query was interrupted.");
+                     readUninterrupted(connection, query, result, stop);
                    });
     if (review)
       review(query.statement(), result);
@@ -119,9 +124,7 @@ void Source::probe(std::string_view statement, RowSink& rows, const std::functio
     ApprovedQuery query = Guard::approveQuery(statement, dialect(), policy);
     withConnection({.purpose = Pool::Purpose::Query, .limit = limit, .repeatable = false}, call,
                    [&](Connection& connection, const std::stop_token& stop) {
-                     connection.read(query, rows, stop);
-                     if (stop.stop_requested())
-                       throw Error(Failure::Cancelled, "The query was interrupted.");
+                     readUninterrupted(connection, query, rows, stop);
                    });
     return count = rowCount();
   });
@@ -137,7 +140,7 @@ std::optional<std::int64_t> Source::write(std::string_view statement, const Call
                        });
     rows = affected.value_or(0);
     std::scoped_lock lock(mutex_);
-    loaded_.version.clear(); // So that the next look sees the new sizes too.
+    loaded_.at = Clock::now() - snapshotLife; // So that the next look sees the new sizes too.
     return affected;
   });
 }
@@ -175,7 +178,7 @@ std::shared_ptr<const Catalog> Source::loadCatalog(const Call& call) {
     std::scoped_lock oneLoader(loading_);
     const Clock::time_point now = Clock::now();
     if (std::scoped_lock lock(mutex_);
-        loaded_.whole && loaded_.version == version && now - loaded_.at <= snapshotLife)
+        loaded_.whole && loaded_.version == version && now - loaded_.at < snapshotLife)
       return loaded_.whole;
     auto whole = std::make_shared<const Catalog>(connection.loadCatalog(stop));
     if (!loaded_.whole)

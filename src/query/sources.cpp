@@ -1,5 +1,7 @@
 #include "query/sources.h"
 
+#include "query/trouble_notes.h"
+
 #include <algorithm>
 
 namespace dbmcp {
@@ -31,10 +33,10 @@ struct Whereabouts {
   std::vector<std::string> prefixed; ///< Each table that was found, with its source's name.
 
   Whereabouts(const std::vector<Sighting>& sightings, const TablesNamed& tablesNamed) {
+    std::vector<Sighting> unseen;
     for (const auto& [source, schema, trouble] : sightings) {
       if (!schema) {
-        unreachable.push_back(
-            fmt::format("Source '{}' could not be searched: {}", source->name(), trouble.value_or("")));
+        unseen.push_back({source, nullptr, trouble});
         continue;
       }
       std::vector<NameParts> names = tablesNamed(*schema);
@@ -47,19 +49,24 @@ struct Whereabouts {
       if (!names.empty())
         firstNamed = join(names.front(), ".");
     }
+    unreachable = notesOnTrouble(unseen, "could not be searched");
   }
 };
 
 std::string nearestTables(std::string_view name, const std::vector<Sighting>& sightings) {
-  std::vector<std::string> near;
-  for (const auto& [source, schema, trouble] : sightings) {
-    std::vector<std::string> names;
-    for (const Table& table : schema ? schema->catalog().tables() : std::span<const Table>())
+  std::vector<std::string> names;
+  std::vector<const Source*> holders;
+  for (const auto& [source, schema, trouble] : sightings)
+    for (const Table& table : schema ? schema->catalog().tables() : std::span<const Table>()) {
       names.push_back(schema->spellingOf(table.path));
-    for (const std::string& table : nearest(name.substr(name.rfind('.') + 1), names, 2))
-      near.push_back(fmt::format("{} (database '{}')", table, source->name()));
-  }
-  near.resize(std::min<std::size_t>(near.size(), 6));
+      holders.push_back(source);
+    }
+  constexpr std::size_t most = 6;
+  std::vector<std::string> near;
+  for (const std::string& table : nearest(name.substr(name.rfind('.') + 1), names))
+    for (std::size_t i = 0; i < names.size() && near.size() < most; ++i)
+      if (names[i] == table)
+        near.push_back(fmt::format("{} (database '{}')", table, holders[i]->name()));
   return near.empty() ? "" : fmt::format(" Did you mean {}?", join(near, " or "));
 }
 
@@ -164,7 +171,7 @@ Route route(std::span<Source* const> candidates, const TablesNamed& tablesNamed,
     return {likely.front(), now.unreachable};
   if (!now.withAll.empty())
     throw Error(Failure::Invalid, "Several databases have '{}'. Give `database`: {}.", now.firstNamed,
-                join(namesOf(likely), " or "));
+                abbreviate(join(namesOf(likely), " or "), 1000));
   if (!likely.empty())
     throw Error(
         Failure::Invalid,

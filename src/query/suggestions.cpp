@@ -3,6 +3,7 @@
 #include "sql/outline.h"
 
 #include <algorithm>
+#include <set>
 
 namespace dbmcp {
 namespace {
@@ -26,6 +27,15 @@ std::vector<NameParts> tablesNamedIn(std::string_view statement, const sql::Dial
   return names;
 }
 
+std::vector<const Table*> tablesReadBy(std::string_view statement, const SchemaView& schema) {
+  std::vector<const Table*> read;
+  std::set<const Table*> seen;
+  for (const NameParts& name : tablesNamedIn(statement, schema.dialect()))
+    if (auto found = schema.catalog().matching(name); !found.empty() && seen.insert(found[0]).second)
+      read.push_back(found[0]);
+  return read;
+}
+
 std::string suggestTables(std::string_view name, const SchemaView& schema) {
   std::vector<std::string> names;
   for (const Table& table : schema.catalog().tables())
@@ -39,11 +49,7 @@ std::string suggestTables(std::string_view name, const SchemaView& schema) {
 std::string suggestColumns(std::string_view name, std::string_view statement, const SchemaView& schema) {
   constexpr std::size_t mostTables = 4;
   std::string_view column = name.substr(name.rfind('.') + 1);
-  std::vector<const Table*> read;
-  for (const NameParts& parts : tablesNamedIn(statement, schema.dialect()))
-    if (auto found = schema.catalog().matching(parts);
-        !found.empty() && !std::ranges::contains(read, found[0]))
-      read.push_back(found[0]);
+  const std::vector<const Table*> read = tablesReadBy(statement, schema);
 
   std::vector<std::string> candidates;
   std::string listing;

@@ -14,5 +14,7 @@ std::string suggestColumns(std::string_view name, std::string_view statement, co
 
 /// The names of the tables that `statement` reads, without its CTEs; none if it cannot be lexed.
 std::vector<NameParts> tablesNamedIn(std::string_view statement, const sql::Dialect& dialect);
+/// Those of them that the schema has, each once.
+std::vector<const Table*> tablesReadBy(std::string_view statement, const SchemaView& schema);
 
 } // namespace dbmcp

@@ -1,4 +1,5 @@
 // The tools that tell what dbt knows.
+#include "query/trouble_notes.h"
 #include "tools/filler.h"
 #include "tools/tool.h"
 
@@ -28,11 +29,12 @@ std::vector<Bound> projectsOf(const Invocation& invocation, std::vector<std::str
   std::vector<Source*> sources = invocation.sources.all();
   std::erase_if(sources, [](const Source* source) { return !hasDbt(*source); });
   std::vector<Bound> projects;
-  for (const auto& [source, schema, trouble] : survey(sources, invocation.call)) {
-    auto [project, problem] =
-        trouble ? dbt::ProjectFile::State{.problem = fmt::format("Source '{}' is left out: {}",
-                                                                 source->name(), abbreviate(*trouble, 300))}
-                : invocation.dbtProjects.at(source).current(*schema, invocation.call.stop);
+  const std::vector<Sighting> sightings = survey(sources, invocation.call);
+  notes.append_range(notesOnTrouble(sightings));
+  for (const auto& [source, schema, trouble] : sightings) {
+    if (trouble)
+      continue;
+    auto [project, problem] = invocation.dbtProjects.at(source).current(*schema, invocation.call.stop);
     if (!problem.empty())
       notes.push_back(problem);
     if (project)

@@ -1,4 +1,6 @@
 #include "base/digest.h"
+#include "query/trouble_notes.h"
+#include "tools/filler.h"
 #include "tools/tool.h"
 
 #include <algorithm>
@@ -52,7 +54,7 @@ json::object summary(const Entry& entry) {
   if (std::string description = entry.meanings->describe(table); !description.empty())
     item["description"] = abbreviate(description, longestDescription);
   if (!entry.matchingColumns.empty())
-    item["matching_columns"] = json::array(entry.matchingColumns.begin(), entry.matchingColumns.end());
+    item["matching_columns"] = arrayOf(entry.matchingColumns);
   return item;
 }
 
@@ -78,20 +80,17 @@ std::size_t firstOfPage(const std::vector<Entry>& entries, const Invocation& inv
 
 std::string listTables(const Invocation& invocation) {
   std::vector<Source*> sources = invocation.chosenSources();
-  if (sources.size() == 1)
-    sources[0]->schema(
-        invocation.call); // With no other source to list, its trouble is an error and not a note.
-  std::vector<Sighting> sightings =
-      survey(sources, invocation.call, sources.size() == 1 ? Clock::duration::max() : Clock::duration());
+  std::vector<Sighting> sightings;
+  if (sources.size() == 1) // With no other source to list, its trouble is an error and not a note.
+    sightings.emplace_back(sources[0], sources[0]->schema(invocation.call));
+  else
+    sightings = survey(sources, invocation.call);
   std::deque<Meanings> meanings;
   std::vector<Entry> entries;
-  json::array notes;
+  json::array notes = arrayOf(notesOnTrouble(sightings));
   for (const auto& [source, schema, trouble] : sightings) {
-    if (trouble) {
-      notes.emplace_back(
-          fmt::format("Source '{}' is left out: {}", source->name(), abbreviate(*trouble, 300)));
+    if (trouble)
       continue;
-    }
     meanings.push_back(invocation.meanings(*source, *schema));
     if (!meanings.back().problem().empty())
       notes.emplace_back(meanings.back().problem());

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <functional>
 #include <ranges>
+#include <set>
 #include <vector>
 
 namespace dbmcp {
@@ -21,13 +22,16 @@ constexpr std::size_t longestDescription = 160;
 /// Descriptions, those first that share most words with what the statement got wrong.
 class Shortlist {
 public:
-  void lookFor(std::string_view name) { wanted_.append_range(context::stemsOf(name)); }
+  void lookFor(std::string_view name) { wanted_.insert_range(context::stemsOf(name)); }
 
   void offer(std::string_view name, std::string_view description, bool onlyIfAlike) {
-    std::vector<std::string> stems = context::stemsOf(fmt::format("{} {}", name, description));
+    if (description.empty())
+      return;
+    const std::set<std::string> stems(std::from_range,
+                                      context::stemsOf(fmt::format("{} {}", name, description)));
     auto shared =
-        std::ranges::count_if(wanted_, [&](const auto& stem) { return std::ranges::contains(stems, stem); });
-    if (!description.empty() && (shared > 0 || !onlyIfAlike))
+        std::ranges::count_if(stems, [&](const std::string& stem) { return wanted_.contains(stem); });
+    if (shared > 0 || !onlyIfAlike)
       lines_.emplace_back(
           shared,
           fmt::format("\n{}: {}", name, abbreviate(replaceAll(description, "\n", " "), longestDescription)));
@@ -44,29 +48,27 @@ public:
 private:
   using Line = std::pair<std::ptrdiff_t, std::string>;
 
-  std::vector<std::string> wanted_;
+  std::set<std::string> wanted_;
   std::vector<Line> lines_;
 };
 
 std::string helpWithColumns(std::string_view statement, const Meanings& meanings) {
   const SchemaView& schema = meanings.schema();
-  std::vector<const Table*> read;
-  for (const NameParts& name : tablesNamedIn(statement, schema.dialect()))
-    if (auto found = schema.catalog().matching(name);
-        !found.empty() && !std::ranges::contains(read, found[0]))
-      read.push_back(found[0]);
+  const std::vector<const Table*> read = tablesReadBy(statement, schema);
   if (read.empty())
     return {};
 
-  Shortlist shortlist;
-  for (const sql::Token& token : sql::Tokens(statement, schema.dialect())) {
-    std::string name = token.value();
-    auto has = [&](const Table* table) {
-      return equalsIgnoringCase(table->name(), name) || table->column(name);
-    };
-    if (token.isName() && !sql::isReserved(name, schema.dialect()) && std::ranges::none_of(read, has))
-      shortlist.lookFor(name);
+  std::set<std::string> known;
+  for (const Table* table : read) {
+    known.insert(lower(table->name()));
+    for (const Column& column : table->columns)
+      known.insert(lower(column.name));
   }
+  Shortlist shortlist;
+  for (const sql::Token& token : sql::Tokens(statement, schema.dialect()))
+    if (token.isName() && !sql::isReserved(token.value(), schema.dialect()) &&
+        known.insert(lower(token.value())).second)
+      shortlist.lookFor(token.value());
   for (const Table* table : read)
     for (const Column& column : table->columns)
       shortlist.offer(schema.spellingOf(table->path) + '.' + sql::spell(column.name, schema.dialect()),
@@ -89,13 +91,15 @@ std::string fateOfModel(std::string_view name, const Meanings& meanings) {
 
 std::string helpWithTables(std::string_view statement, const Meanings& meanings) {
   const SchemaView& schema = meanings.schema();
+  std::set<std::string> missing;
+  for (const NameParts& name : tablesNamedIn(statement, schema.dialect()))
+    if (missing.size() < mostLines && schema.catalog().matching(name).empty())
+      missing.insert(name.back());
   std::string fates;
   Shortlist shortlist;
-  for (const NameParts& name : tablesNamedIn(statement, schema.dialect())) {
-    if (schema.catalog().matching(name).empty()) {
-      fates += fateOfModel(name.back(), meanings);
-      shortlist.lookFor(name.back());
-    }
+  for (const std::string& name : missing) {
+    fates += fateOfModel(name, meanings);
+    shortlist.lookFor(name);
   }
   for (const Table& table : schema.catalog().tables())
     if (std::string description = meanings.describe(table); !description.empty())

@@ -11,18 +11,18 @@ namespace {
 /// chDB locks its folder. DuckDB's locks belong to the process, so they would not keep two of its own apart.
 bool opensOnce(const SourceSettings& source) { return source.engine == "chdb" || source.engine == "duckdb"; }
 
-/// With its own copy of what it was made from, since it may outlive those settings.
+/// With the settings that it was made from, since it may be in use after a reload.
 struct Standalone {
-  Settings settings;
-  SourceSettings source;
+  std::shared_ptr<const Settings> settings;
   std::unique_ptr<Driver> driver;
 };
 
 } // namespace
 
-std::shared_ptr<Driver> SharedDrivers::driverFor(const DriverContext& context, const Settings& whole) {
-  auto source = std::ranges::find(whole.sources, context.source.name, &SourceSettings::name);
-  if (!opensOnce(context.source) || source == whole.sources.end())
+std::shared_ptr<Driver> SharedDrivers::driverFor(const DriverContext& context,
+                                                 const std::shared_ptr<const Settings>& whole) {
+  auto source = std::ranges::find(whole->sources, context.source.name, &SourceSettings::name);
+  if (!opensOnce(context.source) || source == whole->sources.end())
     return makeDriver_(context);
 
   std::erase_if(open_, [](const auto& entry) { return entry.second.expired(); });
@@ -30,11 +30,11 @@ std::shared_ptr<Driver> SharedDrivers::driverFor(const DriverContext& context, c
   std::weak_ptr<Driver>& known =
       open_[fmt::format("{}\n{}\n{}\n{}\n{}\n{}", source->name, stateKey(*source), source->permissions.write,
                         join(source->permissions.allowPaths, "\t"),
-                        source->engine == "chdb" ? whole.timeout.count() : 0, whole.chdbLibrary.string())];
+                        source->engine == "chdb" ? whole->timeout.count() : 0, whole->chdbLibrary.string())];
   if (std::shared_ptr<Driver> driver = known.lock())
     return driver;
-  auto made = std::make_shared<Standalone>(whole, *source);
-  made->driver = makeDriver_({made->source, made->settings, context.clock});
+  auto made = std::make_shared<Standalone>(whole);
+  made->driver = makeDriver_({*source, *whole, context.clock});
   std::shared_ptr<Driver> driver(made, made->driver.get());
   known = driver;
   return driver;

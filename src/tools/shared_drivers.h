@@ -12,7 +12,8 @@ public:
   explicit SharedDrivers(DriverFactory makeDriver) : makeDriver_(makeDriver) {}
 
   /// `context` is a role's, and `whole` the settings that no role has narrowed.
-  std::shared_ptr<Driver> driverFor(const DriverContext& context, const Settings& whole);
+  std::shared_ptr<Driver> driverFor(const DriverContext& context,
+                                    const std::shared_ptr<const Settings>& whole);
 
 private:
   DriverFactory makeDriver_;

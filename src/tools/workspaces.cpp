@@ -54,9 +54,9 @@ void Workspaces::load(Settings settings) {
   // Each that exists is made anew at once, while the drivers that it shares are still open.
   for (const auto& [role, slot] : slots_)
     if (role.empty() || findRole(*next, role))
-      slots[role] = {make(*next, role, slot.added), slot.added, slot.stamp};
+      slots[role] = {make(next, role, slot.added), slot.added, slot.stamp};
   if (slots.empty())
-    slots[""] = {make(*next, "", {})};
+    slots[""] = {make(next, "", {})};
   settings_ = std::move(next);
   slots_.swap(slots);
 }
@@ -74,7 +74,7 @@ std::shared_ptr<Workspace> Workspaces::of(std::string_view role) {
   if (followAddedSources(role, slot))
     retired = std::move(slot.workspace);
   if (!slot.workspace)
-    slot.workspace = make(*settings_, role, slot.added);
+    slot.workspace = make(settings_, role, slot.added);
   return slot.workspace;
 }
 
@@ -107,8 +107,9 @@ void Workspaces::noteAddedSourcesChanged() {
   }
 }
 
-std::shared_ptr<Workspace> Workspaces::make(const Settings& whole, std::string_view role,
-                                            std::span<const AddedSource> added) {
+std::shared_ptr<Workspace> Workspaces::make(const std::shared_ptr<const Settings>& shared,
+                                            std::string_view role, std::span<const AddedSource> added) {
+  const Settings& whole = *shared;
   Settings settings = whole;
   Outlook outlook{.role = std::string(role), .auditFolder = whole.stateDir};
   if (const Role* narrowing = findRole(whole, role))
@@ -127,7 +128,7 @@ std::shared_ptr<Workspace> Workspaces::make(const Settings& whole, std::string_v
   }
   auto workspace = std::make_shared<Workspace>(
       std::move(settings), std::move(outlook), clock_,
-      [&](const DriverContext& context) { return drivers_.driverFor(context, whole); }, replicated_);
+      [&](const DriverContext& context) { return drivers_.driverFor(context, shared); }, replicated_);
   workspace->definitions = define_(workspace->sources);
   return workspace;
 }
@@ -139,7 +140,7 @@ void Workspaces::tryOut(const AddedSource& source, const Call& call) {
   noteSecrets(trial.sources.front().address, trial.redact);
   const Sources sources(trial, clock_, [&](const DriverContext& context) {
     std::scoped_lock lock(mutex_);
-    return drivers_.driverFor(context, *whole);
+    return drivers_.driverFor(context, whole);
   });
   std::shared_ptr<const SchemaView> schema = sources.all().front()->schema(call);
   std::span<const Table> tables = schema->catalog().tables();

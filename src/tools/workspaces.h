@@ -37,7 +37,7 @@ private:
   using Slots = std::map<std::string, Slot, std::less<>>;
 
   bool followAddedSources(std::string_view role, Slot& slot) const;
-  std::shared_ptr<Workspace> make(const Settings& whole, std::string_view role,
+  std::shared_ptr<Workspace> make(const std::shared_ptr<const Settings>& shared, std::string_view role,
                                   std::span<const AddedSource> added);
 
   AlarmClock& clock_;

@@ -187,3 +187,12 @@ def test_every_statement_is_audited_for_the_owner_alone(serve, pets, tmp_path):
     assert "canary" not in client.stderr
     modes = [stat.S_IMODE((tmp_path / name).stat().st_mode) for name in ("state", "state/audit.jsonl")]
     assert modes == [0o700, 0o600]
+
+
+def test_many_sources_in_trouble_do_not_flood_a_reply(serve, configure, pets, tmp_path):
+    broken = {f"broken{n}": tmp_path / f"broken{n}.sqlite" for n in range(30)}
+    for path in broken.values():
+        path.write_bytes(b"SQLite format 3\0" + b"?" * 200)
+    server = serve(*configure(pets=str(pets), **{name: str(path) for name, path in broken.items()}))
+    for result in server.call("list_tables"), server.call("run_sql", sql="SELECT 1 FROM owners"):
+        assert len(result["notes"]) == 6 and "25 more" in result["notes"][-1]

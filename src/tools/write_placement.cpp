@@ -1,0 +1,102 @@
+#include "tools/write_placement.h"
+
+#include "drivers/collected_rows.h"
+#include "sql/objects.h"
+
+#include <algorithm>
+#include <set>
+
+namespace dbmcp {
+namespace {
+
+using federation::Placement;
+using federation::Scope;
+using sql::Language;
+
+Error spansSources() {
+  return {Failure::Refused, "Refused: a statement that writes can name the tables of one SQL source only."};
+}
+
+/// The engine is asked, since the catalog does not show a schema that is still empty.
+bool hasSchema(Source& source, std::string_view name, const Scope& scope) {
+  const Permissions& permissions = source.settings().permissions;
+  const Language language = source.dialect().language;
+  // Under access rules nothing can be defined, and the guard is to say so.
+  if (!permissions.write || hidesAnything(permissions) || language == Language::SQLite ||
+      language == Language::MongoDB)
+    return false;
+  CollectedRows found;
+  source.probe(
+      fmt::format("SELECT 1 FROM {} = {}",
+                  language == Language::ClickHouse ? "system.databases WHERE lower(name)"
+                                                   : "information_schema.schemata WHERE lower(schema_name)",
+                  sql::quoteString(lower(name), source.dialect())),
+      found, [&] { return std::ssize(found.rows()); }, scope.sources.settings().timeout, scope.call);
+  return !found.rows().empty();
+}
+
+/// Whether the first part of `name`, which is the name of the source `named`, means nothing to that one's
+/// engine.
+bool isPrefixed(const NameParts& name, Source& named, const Scope& scope) {
+  if (name.size() > 2)
+    return name.size() > 3 ||
+           named.dialect().language != Language::Trino; // Whose names begin with a catalog.
+  for (Source* other : scope.sources.all())
+    if (!scope.chosen && other != &named && hasSchema(*other, name[0], scope))
+      throw Error(
+          Failure::Invalid,
+          "'{}' is ambiguous: '{}' is both a source and a schema of the source '{}'. Give `database`.",
+          join(name, "."), named.name(), other->name());
+  return !hasSchema(named, name[0], scope);
+}
+
+std::optional<sql::Statement> lexed(std::string_view text, const sql::Dialect& dialect) {
+  try {
+    return sql::Statement(text, dialect);
+  } catch (const Error&) { // It may be another source's, and else the guard is to say what is wrong.
+    return std::nullopt;
+  }
+}
+
+std::optional<Placement> placeByObjects(const sql::Statement& statement, const Scope& scope) {
+  Source* source = nullptr;
+  federation::Rewriting rewriting(statement);
+  for (const auto& [name, first] : sql::qualifiedObjectsIn(statement)) {
+    Source* named = scope.sourceNamed(name[0]);
+    if (!named || &named->dialect() != statement.dialect || (scope.chosen && named != scope.chosen))
+      continue;
+    if (source && source != named)
+      throw spansSources();
+    source = named;
+    if (isPrefixed(name, *named, scope)) // A quoted name may touch the keyword before it.
+      rewriting.replace(first, first + 2, statement.tokens[first].kind == sql::Token::Kind::Word ? "" : " ");
+  }
+  return source ? std::optional(Placement{source, rewriting.text()}) : std::nullopt;
+}
+
+/// Only a source's own dialect says where the names in its statement are.
+std::optional<Placement> placeByObjects(std::string_view text, const Scope& scope) {
+  std::set<const sql::Dialect*> tried;
+  for (const Source* source : scope.sources.all())
+    if (tried.insert(&source->dialect()).second)
+      if (std::optional<sql::Statement> statement = lexed(text, source->dialect()))
+        if (std::optional<Placement> placed = placeByObjects(*statement, scope))
+          return placed;
+  return std::nullopt;
+}
+
+} // namespace
+
+std::optional<Placement> placeWrite(std::string_view statement, const Scope& scope) {
+  std::optional<Placement> byObjects =
+      statement.contains('.') ? placeByObjects(statement, scope) : std::nullopt;
+  std::optional<Placement> byTables = federation::place(byObjects ? byObjects->statement : statement, scope);
+  if (!byTables)
+    return byObjects;
+  const Source* due = byObjects ? byObjects->source : scope.chosen;
+  if (!byTables->source || (due && byTables->source != due))
+    throw spansSources();
+  return byTables;
+}
+
+} // namespace dbmcp
