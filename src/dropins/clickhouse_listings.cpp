@@ -2,8 +2,10 @@
 
 #include "base/digest.h"
 #include "dropins/shapes.h"
+#include "tools/filler.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace dbmcp::dropins::clickhouse {
@@ -16,8 +18,8 @@ constexpr std::size_t pageBudget = 4;
 
 constexpr std::string_view tableKeys =
     "database name engine create_table_query dependencies_database dependencies_table engine_full "
-    "sorting_key "
-    "primary_key total_rows total_bytes total_bytes_uncompressed parts active_parts total_marks comment";
+    "sorting_key primary_key total_rows total_bytes total_bytes_uncompressed parts active_parts total_marks "
+    "comment";
 
 bool speaksClickhouse(const Source& source) { return source.dialect().language == sql::Language::ClickHouse; }
 
@@ -35,10 +37,10 @@ json::object read(const Asked& asked, const Source& server, std::string_view sql
   return result;
 }
 
-json::array firstColumn(const json::object& result) {
-  json::array values;
+std::vector<std::string> firstColumn(const json::object& result) {
+  std::vector<std::string> values;
   for (const json::value& row : itemsAt(result, "rows"))
-    values.push_back(row.at(0));
+    values.push_back(textOf(row.at(0)));
   return values;
 }
 
@@ -63,50 +65,17 @@ json::object outlineOf(std::string_view database, std::string_view name, const T
   return entry;
 }
 
-/// `database` is a source, or a database of a ClickHouse server.
-json::object visibleTables(const Asked& asked, const Invocation& invocation) {
-  const std::string_view database = invocation.text("database");
-  const std::string_view like = invocation.text("like");
-  const std::string_view unlike = invocation.text("not_like");
-  std::map<std::string, json::object> found;
-  for (Source* source : servers(asked)) {
-    if (source->name() != database && !speaksClickhouse(*source))
-      continue;
-    const std::shared_ptr<const SchemaView> schema = source->schema(invocation.call);
-    for (const Table& table : schema->catalog().tables())
-      if (std::string name = source->name() == database ? schema->nameOf(table.path) : table.name();
-          (source->name() == database || table.path.front() == database) &&
-          (like.empty() || isLike(like, name)) && (unlike.empty() || !isLike(unlike, name)))
-        found.emplace(name, outlineOf(database, name, table));
-  }
-  json::array listed;
-  for (auto& [name, entry] : found)
-    listed.push_back(std::move(entry));
-  return {{"tables", std::move(listed)}};
-}
-
-/// With their names only, since the rest costs the server far more.
-json::object systemTables(const Asked& asked, const Source& server) {
-  std::string sql = "SELECT name FROM system.tables WHERE database = " +
-                    sql::quoteString(asked.text("database"), server.dialect());
-  for (auto [argument, test] : {std::pair{"like", "LIKE"}, {"not_like", "NOT LIKE"}})
-    if (!asked.text(argument).empty())
-      sql += fmt::format(" AND name {} {}", test, sql::quoteString(asked.text(argument), server.dialect()));
-  json::object result = read(asked, server, sql + " ORDER BY name");
-  result["tables"] = rowsAsObjects(result);
-  return result;
-}
-
 /// Which columns system.tables has depends on the server's version.
-void addDetails(json::array& page, const Asked& asked, const Source& server, bool withColumns) {
-  std::vector<std::string> names;
-  for (const json::value& table : page)
-    names.push_back(sql::quoteString(textAt(table, "name"), server.dialect()));
+json::array detailsOf(std::span<const std::string> names, const Asked& asked, const Source& server,
+                      bool withColumns) {
+  std::vector<std::string> quoted(names.size());
+  std::ranges::transform(names, quoted.begin(),
+                         [&](const std::string& name) { return sql::quoteString(name, server.dialect()); });
   auto rowsOf = [&](std::string_view select, std::string_view nameColumn) {
     return rowsAsObjects(read(asked, server,
                               fmt::format("{} WHERE database = {} AND {} IN ({})", select,
                                           sql::quoteString(asked.text("database"), server.dialect()),
-                                          nameColumn, join(names, ", "))));
+                                          nameColumn, join(quoted, ", "))));
   };
   std::map<std::string, json::object> details;
   for (json::value& table : rowsOf("SELECT * FROM system.tables", "name"))
@@ -121,28 +90,98 @@ void addDetails(json::array& page, const Asked& asked, const Source& server, boo
           .first->value()
           .as_array()
           .push_back(column);
-  for (json::value& table : page)
-    if (auto found = details.find(textAt(table, "name")); found != details.end())
-      table = std::move(found->second);
+  json::array page;
+  for (const std::string& name : names)
+    page.emplace_back(std::move(details[name])).get_object().emplace("name", name); // It may be gone by now.
+  return page;
 }
 
 /// It names its place and what stood there, so it can be used again, and on any replica.
-std::string pageToken(const Asked& asked, std::span<const json::value> all, std::size_t first) {
+std::string pageToken(const Invocation& given, std::span<const std::string> names, std::size_t first) {
   return fmt::format("{}-{:.16}", first,
-                     digestOf(fmt::format("{}\n{}\n{}\n{}", asked.text("database"), asked.text("like"),
-                                          asked.text("not_like"), textAt(all[first], "name"))));
+                     digestOf(fmt::format("{}\n{}\n{}\n{}", given.text("database"), given.text("like"),
+                                          given.text("not_like"), names[first])));
 }
 
-std::size_t firstOfPage(const Asked& asked, std::span<const json::value> all) {
-  const std::string_view token = asked.text("page_token");
+std::size_t firstOfPage(const Invocation& given, std::span<const std::string> names) {
+  const std::string_view token = given.text("page_token");
   if (token.empty())
     return 0;
   const std::size_t first = parseNumber<std::size_t>(token.substr(0, token.find('-'))).value_or(SIZE_MAX);
-  if (first >= all.size() || token != pageToken(asked, all, first))
+  if (first >= names.size() || token != pageToken(given, names, first))
     throw Error(Failure::Invalid,
                 "That page_token is not of this listing, or the tables have changed. Repeat "
                 "the same `database` and filters, or start again without a token.");
   return first;
+}
+
+bool wantsColumns(const Invocation& given) {
+  return boolAt(given.arguments, "include_detailed_columns").value_or(true);
+}
+
+/// Gives the table of each name.
+using Describe = std::function<json::array(std::span<const std::string> names)>;
+
+json::object pageOf(const Invocation& given, std::span<const std::string> names, const Describe& describe) {
+  const std::size_t first = firstOfPage(given, names);
+  const std::size_t size =
+      std::min({given.count("page_size").value_or(usualPage), largestPage, names.size() - first});
+  json::array page = size == 0 ? json::array() : describe(names.subspan(first, size));
+  for (json::value& table : page) {
+    json::object shown;
+    for (std::string_view key : split(tableKeys, ' '))
+      shown[key] = valueAt(table, key);
+    shown["columns"] =
+        wantsColumns(given) && table.as_object().contains("columns") ? table.at("columns") : json::array();
+    table = std::move(shown);
+  }
+  json::object unsaid; // The token says that there is more.
+  page = fitting(std::move(page), pageBudget * given.settings().maxBytes, "tables", unsaid);
+  const std::size_t next = first + page.size();
+  return {
+      {"tables", std::move(page)},
+      {"next_page_token", next < names.size() ? json::value(pageToken(given, names, next)) : json::value()},
+      {"total_tables", names.size()}};
+}
+
+/// `database` is a source, or a database of a ClickHouse server.
+json::object visibleTables(const Asked& asked, const Invocation& given) {
+  const std::string_view database = given.text("database");
+  const std::string_view like = given.text("like");
+  const std::string_view unlike = given.text("not_like");
+  std::vector<std::shared_ptr<const SchemaView>> schemas;
+  std::map<std::string, const Table*> found;
+  for (Source* source : servers(asked)) {
+    if (source->name() != database && !speaksClickhouse(*source))
+      continue;
+    const SchemaView& schema = *schemas.emplace_back(source->schema(given.call));
+    for (const Table& table : schema.catalog().tables())
+      if (std::string name = source->name() == database ? schema.nameOf(table.path) : table.name();
+          (source->name() == database || table.path.front() == database) &&
+          (like.empty() || isLike(like, name)) && (unlike.empty() || !isLike(unlike, name)))
+        found.emplace(std::move(name), &table);
+  }
+  return pageOf(given, std::vector(std::from_range, found | std::views::keys),
+                [&](std::span<const std::string> names) {
+                  json::array page;
+                  for (const std::string& name : names)
+                    page.push_back(outlineOf(database, name, *found.at(name)));
+                  return page;
+                });
+}
+
+/// All their names are read first, since the rest costs the server far more.
+json::object systemTables(const Asked& asked, const Source& server, const Invocation& given) {
+  std::string sql = "SELECT name FROM system.tables WHERE database = " +
+                    sql::quoteString(given.text("database"), server.dialect());
+  for (auto [argument, test] : {std::pair{"like", "LIKE"}, {"not_like", "NOT LIKE"}})
+    if (!given.text(argument).empty())
+      sql += fmt::format(" AND name {} {}", test, sql::quoteString(given.text(argument), server.dialect()));
+  const json::object result = read(asked, server, sql + " ORDER BY name");
+  auto describe = [&](std::span<const std::string> names) {
+    return detailsOf(names, asked, server, wantsColumns(given));
+  };
+  return withAdvice(pageOf(given, firstColumn(result), describe), result);
 }
 
 } // namespace
@@ -156,7 +195,7 @@ std::vector<Source*> servers(const Asked& asked) {
 json::object databases(const Asked& asked) {
   if (const Source* server = openServer(asked)) {
     json::object result = read(asked, *server, "SELECT name FROM system.databases ORDER BY name");
-    result["names"] = firstColumn(result);
+    result["names"] = arrayOf(firstColumn(result));
     return result;
   }
   return asked.list("database_names", {}, [&](const Invocation& invocation) -> json::object {
@@ -173,38 +212,11 @@ json::object databases(const Asked& asked) {
 }
 
 json::object tables(const Asked& asked) {
-  const Source* server = openServer(asked);
-  const json::object listing =
-      server ? systemTables(asked, *server)
-             : asked.list("table_details", asked.arguments, std::bind_front(visibleTables, std::cref(asked)));
-  const std::span<const json::value> all = itemsAt(listing, "tables");
-  const std::size_t first = firstOfPage(asked, all);
-  const std::size_t size = asked.workspace->invoke(asked.arguments, asked.call, [](const Invocation& given) {
-    return given.count("page_size").value_or(usualPage);
-  });
-  const bool withColumns = boolAt(asked.arguments, "include_detailed_columns").value_or(true);
-
-  const std::span<const json::value> chosen =
-      all.subspan(first, std::min({size, largestPage, all.size() - first}));
-  json::array page(chosen.begin(), chosen.end());
-  if (server && !page.empty())
-    addDetails(page, asked, *server, withColumns);
-  for (json::value& table : page) {
-    json::object shown;
-    for (std::string_view key : split(tableKeys, ' '))
-      shown[key] = valueAt(table, key);
-    shown["columns"] =
-        withColumns && table.as_object().contains("columns") ? table.at("columns") : json::array();
-    table = std::move(shown);
-  }
-  json::object unsaid; // The token says that there is more.
-  page = fitting(std::move(page), pageBudget * asked.settings().maxBytes, "tables", unsaid);
-  const std::size_t next = first + page.size();
-  return withAdvice(
-      {{"tables", std::move(page)},
-       {"next_page_token", next < all.size() ? json::value(pageToken(asked, all, next)) : json::value()},
-       {"total_tables", all.size()}},
-      listing);
+  if (const Source* server = openServer(asked))
+    return asked.workspace->invoke(asked.arguments, asked.call, [&](const Invocation& given) {
+      return systemTables(asked, *server, given);
+    });
+  return asked.list("table_details", asked.arguments, std::bind_front(visibleTables, std::cref(asked)));
 }
 
 } // namespace dbmcp::dropins::clickhouse

@@ -2,6 +2,7 @@
 
 #include "dropins/shapes.h"
 #include "knowledge/memory/popularity.h"
+#include "query/trouble_notes.h"
 
 #include <algorithm>
 #include <cmath>
@@ -66,11 +67,12 @@ json::object describeUsage(const Invocation& invocation) {
   std::vector<std::string> parts;
   Ranked tables;
   Ranked joins;
-  for (const auto& [source, schema, trouble] : survey(invocation.chosenSources(), invocation.call)) {
-    if (trouble) {
-      addNote(result, fmt::format("Source '{}' is left out: {}", source->name(), *trouble));
+  const std::vector<Sighting> sightings = survey(invocation.chosenSources(), invocation.call);
+  for (const std::string& note : notesOnTrouble(sightings))
+    addNote(result, note);
+  for (const auto& [source, schema, trouble] : sightings) {
+    if (trouble)
       continue;
-    }
     const std::shared_ptr<const Usage> usage = invocation.popularity.usage(*source, schema);
     for (const std::string& name : names)
       for (const Table* table : schema->find(name))

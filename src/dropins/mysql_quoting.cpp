@@ -27,6 +27,12 @@ std::string quotedName(std::string_view name, const sql::Dialect& target) {
   return sql::quoteName(name, sqlite ? sql::dialectOf(sql::Language::MySQL) : target);
 }
 
+/// Whether LIKE takes a backslash for an escape without being told to, as MySQL's does.
+bool escapesInPatterns(const sql::Dialect& dialect) {
+  using enum sql::Language;
+  return dialect.language != SQLite && dialect.language != DuckDB && dialect.language != Trino;
+}
+
 } // namespace
 
 std::string requote(const sql::Tokens& tokens, const sql::Dialect& target) {
@@ -47,10 +53,13 @@ std::string requote(const sql::Tokens& tokens, const sql::Dialect& target) {
     } else if (t[i - 1].is("as") || t[i - 1].is('.') || t[i + 1].is('.')) {
       text += quotedName(unescaped(t[i].text), target);
     } else {
+      const bool isPattern = t[i - 1].is("like");
       std::string value = unescaped(t[i].text);
       while (t[i + 1].kind == Token::Kind::String) // Strings side by side are one.
         value += unescaped(t[++i].text);
       text += sql::quoteString(value, target);
+      if (isPattern && value.contains('\\') && !t[i + 1].is("escape") && !escapesInPatterns(target))
+        text += R"( ESCAPE '\')";
     }
   }
   return text;

@@ -105,12 +105,11 @@ std::vector<std::string> distinctColumns(const json::object& result) {
   for (const json::value& column : itemsAt(result, "columns"))
     names.push_back(textOf(column));
   const std::set<std::string> written(names.begin(), names.end());
-  std::set<std::string> given;
-  for (std::string& name : names) {
-    const std::string own = name;
-    for (int number = 1; (name != own && written.contains(name)) || !given.insert(name).second; ++number)
-      name = fmt::format("{}_{}", own, number);
-  }
+  std::map<std::string, int> repeats;
+  for (std::string& name : names)
+    if (auto [entry, isNew] = repeats.try_emplace(name); !isNew)
+      while (written.contains(name))
+        name = fmt::format("{}_{}", entry->first, ++entry->second);
   return names;
 }
 

@@ -20,3 +20,6 @@ def test_mysql_quoting_and_listings(database, tmp_path):
         assert "pets" in [row[0] for row in data("SHOW TABLES FROM `zoo`")]
         listing = 'SELECT COLUMN_NAME FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA = "zoo"'
         assert ["kind"] in data(listing)
+        for show in "SHOW COLUMNS FROM `zoo`.`pets`", "SHOW FULL FIELDS IN pets FROM zoo", "DESCRIBE pets":
+            assert {"id", "name", "kind"} <= {row[0] for row in data(show)}
+        assert data(r"SELECT name FROM zoo.pets WHERE name LIKE 'R\_x' OR 'a_b' NOT LIKE 'a\_b'") == []

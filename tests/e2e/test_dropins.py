@@ -189,6 +189,17 @@ def test_a_memory_feature_that_is_off_has_no_tool(serve):
         ("SHOW KNOWLEDGE BASES", None, [["notes", "mindsdb"]]),
         ("SHOW KNOWLEDGE_BASES FROM mindsdb LIKE 'N%';", None, [["notes", "mindsdb"]]),
         ("SHOW KNOWLEDGE BASES LIKE 'note'", None, []),
+        ("SHOW COLUMNS FROM pets LIKE 'ID'", None, [["id", "INTEGER", "NO", "PRI", None, None]]),
+        ("SHOW COLUMNS FROM old.notes", "shop", [["body", "VARCHAR", "YES", "", None, None]]),
+        ("SHOW FULL COLUMNS FROM shop.old.notes", "pets", [["body", "VARCHAR", "YES", "", None, None, None]]),
+        ("SELECT`SCHEMA_NAME`FROM`SCHEMATA` ORDER BY 1", "information_schema", [["pets"], ["shop"]]),
+        ("SHOW TABLES LIKE 't%'", "INFORMATION_SCHEMA", [["TABLES", "SYSTEM VIEW"]]),
+        ("SHOW TABLES FROM shop LIKE 's%'", "information_schema", [["sales", "BASE TABLE"]]),
+        (
+            "SHOW COLUMNS FROM schemata LIKE 'engine'",
+            "information_schema",
+            [["engine", "VARCHAR", "YES", "", None, None]],
+        ),
         (
             'SELECT COLUMN_NAME FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_NAME = "old.notes"',
             "pets",
@@ -280,6 +291,9 @@ def test_mindsdb_writes_only_where_it_was_told(serve, configure, pets, shop):
     assert query("CREATE TABLE `made` AS SELECT pet_id FROM shop.sales", "shop")["type"] == "ok"
     made = "SELECT TABLE_SCHEMA FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_NAME = 'made'"
     assert query(made)["data"] == [["shop"]]
+    assert query("CREATE TABLE `pets`.`tags` (`a b` INT)", "shop")["type"] == "ok"
+    assert query("SHOW TABLES FROM pets LIKE 'tags'")["data"] == [["tags", "BASE TABLE"]]
+    assert query("INSERT")["type"] == "error"
     assert query("DESCRIBE pets.pets")["type"] == "table"
 
 
