@@ -19,7 +19,8 @@ dbmcp_fuzzer(skim sql catalog/names.cpp catalog/secrecy.cpp catalog/text_formats
   knowledge/dbt/metrics.cpp knowledge/dbt/skim.cpp knowledge/memory/json_text.cpp knowledge/passages/documents.cpp)
 dbmcp_fuzzer(source config)
 dbmcp_fuzzer(sse llm)
-dbmcp_fuzzer(statements guard agent/written_calls.cpp dropins/mysql_quoting.cpp tools/source_statement.cpp)
+dbmcp_fuzzer(statements guard agent/written_calls.cpp checks/magnitudes.cpp checks/verdicts.cpp
+  dropins/mysql_quoting.cpp dropins/shapes.cpp query/hidden_names.cpp query/schema_view.cpp tools/source_statement.cpp)
 dbmcp_fuzzer(syntax sql)
 dbmcp_fuzzer(values clickhouse_driver drivers/mongodb/dates.cpp drivers/postgresql/types.cpp
   drivers/postgresql/values.cpp drivers/trino/page_reader.cpp drivers/trino/values.cpp federation/cells.cpp federation/column_type.cpp federation/scalars.cpp)

@@ -2,7 +2,12 @@
 // with an Error. Quoting anew keeps the ends of statements, and hiding secrets keeps a statement's meaning.
 #include "agent/written_calls.h"
 #include "base/error.h"
+#include "checks/magnitudes.h"
+#include "checks/verdicts.h"
 #include "dropins/mysql_quoting.h"
+#include "dropins/shapes.h"
+#include "query/schema_view.h"
+#include "sql/objects.h"
 #include "tools/source_statement.h"
 
 #include <algorithm>
@@ -46,6 +51,30 @@ void asMysql(std::string_view text) {
   }
 }
 
+void asDefinition(std::string_view text) {
+  auto statement = attempt([&] { return sql::Statement(text, sql::dialectOf(sql::Language::DuckDB)); });
+  if (!statement)
+    return;
+  for (const sql::QualifiedObject& object : sql::qualifiedObjectsIn(*statement))
+    if (!statement->tokens[object.firstToken + 1].is('.'))
+      std::abort();
+}
+
+/// As a stored value, a description, a table's name and a pattern.
+void asProse(std::string_view text) {
+  static const SchemaView schema(
+      std::make_shared<const Catalog>(std::vector<Table>{{.path = {"s", "t"}}, {.path = {"s", "secrets"}}},
+                                      std::vector<NameParts>{{"s"}}),
+      {.denyTables = {"secrets"}}, sql::dialectOf(sql::Language::DuckDB));
+  const std::vector<std::string> values{std::string(text)};
+  std::ignore = checks::magnitudesOf(values);
+  std::ignore = checks::marksStale(text, "t");
+  std::ignore = schema.find(text);
+  std::ignore = dropins::isLike(text.substr(0, text.size() / 2), text.substr(text.size() / 2));
+  if (containsWord(schema.withoutHidden(text, ""), "secrets"))
+    std::abort();
+}
+
 } // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name for it.
@@ -53,6 +82,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   std::string_view text(data, size);
   asSourceStatement(text);
   asMysql(text);
+  asDefinition(text);
+  asProse(text);
   std::ignore = agent::findWrittenCall(text);
   return 0;
 }
