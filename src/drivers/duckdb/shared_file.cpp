@@ -7,7 +7,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto longestLinger = 250ms;
+constexpr auto slowOpening = 50ms;
 
 Error stillBusy() { return {Failure::Cancelled, "The file stayed in use by other statements."}; }
 
@@ -30,7 +30,9 @@ void SharedFile::read(const std::stop_token& stop, const Work& work) {
     attached_ = true;
     stamp_ = stampOf(path);
     // Holding it for about as long as opening it takes wastes at most half of either.
-    linger_ = std::clamp<Clock::duration>(Clock::now() - start, 2ms, longestLinger);
+    linger_ = std::clamp<Clock::duration>(Clock::now() - start, 2ms, 250ms);
+    if (std::scoped_lock trusting(trustMutex_); linger_ > slowOpening)
+      trusted_ = stamp_;
     if (!closer_.joinable() && !isMotherDuck(context_.source))
       closer_ = std::jthread([this](const std::stop_token& closing) { closeIfIdle(closing); });
   }
@@ -49,7 +51,7 @@ void SharedFile::read(const std::stop_token& stop, const Work& work) {
 }
 
 void SharedFile::check(const std::stop_token& stop) {
-  if (std::scoped_lock lock(mutex_); linger_ == longestLinger && stampOf(context_.source.path) == stamp_)
+  if (std::scoped_lock lock(trustMutex_); trusted_ && stampOf(context_.source.path) == trusted_)
     return;
   read(stop, [](duckdb_v2_instance_handle) {});
 }

@@ -29,6 +29,9 @@ private:
 
   DriverContext context_;
 
+  std::mutex trustMutex_; ///< Apart, since a file that is slow to open is slow to close.
+  std::optional<FileStamp> trusted_;
+
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::unique_ptr<LockedInstance> instance_;
