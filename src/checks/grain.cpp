@@ -99,9 +99,9 @@ private:
     if (lost_)
       return;
     if (node.relation)
-      return traceColumn(*node.relation, node.name.back(), path, gives);
-    if (node.meaning)
-      return trace(*node.meaning, path, gives);
+      traceColumn(*node.relation, node.name.back(), path, gives);
+    else if (node.meaning)
+      trace(*node.meaning, path, gives);
     const Terms outcomes = outcomesOf(node);
     for (const Expression& operand : node.operands)
       trace(operand, path,

@@ -2,6 +2,7 @@
 #include "guard/rule_index.h"
 #include "support/failure.h"
 
+#include <algorithm>
 #include <random>
 
 namespace dbmcp::test {
