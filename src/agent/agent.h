@@ -19,12 +19,12 @@ struct Utterance {
 class Listener : public llm::Listener {
 public:
   /// The model is being asked for its next move.
-  virtual void onTurn() = 0;
+  virtual void onTurn() {}
   /// What the model said along with its calls.
-  virtual void onRemark(std::string_view text) = 0;
+  virtual void onRemark(std::string_view /*text*/) {}
   /// The step has no result yet. The calls of a turn are all announced, and then run side by side.
-  virtual void onCall(const Step& step) = 0;
-  virtual void onResult(const Step& step) = 0;
+  virtual void onCall(const Step& /*step*/) {}
+  virtual void onResult(const Step& /*step*/) {}
 };
 
 class Agent {

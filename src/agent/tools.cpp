@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+#include <boost/json/monotonic_resource.hpp>
+
 #include <algorithm>
 
 namespace dbmcp::agent {
@@ -35,17 +37,18 @@ std::vector<std::string> Tools::sourceNames(const std::stop_token& stop) {
   return pluck(fetch("list_databases", {}, stop), "databases", "name");
 }
 
-json::object objectIn(const ToolResult& result) {
+json::object objectIn(const ToolResult& result, json::storage_ptr storage) {
   if (result.isError)
     throw Error(Failure::Query, "{}", result.text);
-  json::value value = parseJson(result.text, "The server's result");
+  json::value value = parseJson(result.text, "The server's result", std::move(storage));
   if (!value.is_object())
     throw Error(Failure::Invalid, "The server's result is not a JSON object.");
   return std::move(value.get_object());
 }
 
 json::object wholeObjectIn(const ToolResult& result) {
-  json::object object = objectIn(result);
+  // It may have millions of values, which are then made and freed as one.
+  json::object object = objectIn(result, json::make_shared_resource<json::monotonic_resource>());
   if (boolAt(object, "truncated") == true)
     throw Error(Failure::Refused, "The server cut the result short, so none of it is written. Select less.");
   return object;

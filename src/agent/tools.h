@@ -41,7 +41,7 @@ public:
 };
 
 /// The object in a result. Throws the text of one that is an error.
-json::object objectIn(const ToolResult& result);
+json::object objectIn(const ToolResult& result, json::storage_ptr storage = {});
 /// Likewise, and throws if it was cut, as by a server that does not know how to lift its caps.
 json::object wholeObjectIn(const ToolResult& result);
 

@@ -1,7 +1,6 @@
 // Questions. One agent answers each from all of the caller's sources; the routes differ in how they tell it.
 #include "agent/agent.h"
 #include "agent/local_tools.h"
-#include "agent/model_choice.h"
 #include "api/answers.h"
 #include "api/models.h"
 #include "api/request.h"
@@ -57,7 +56,7 @@ public:
     std::string question = checkedLength(requiredTextIn(body, "question"), "question");
     std::vector<agent::Utterance> history = historyIn(body);
     try {
-      agent::chooseModel(*settings_);
+      llm::chooseModel(*settings_);
     } catch (const Error& error) {
       throw net::Refusal(503, settings_->redact(error.what()));
     }

@@ -1,12 +1,10 @@
 #include "api/models.h"
 
-#include "agent/model_choice.h"
-
 namespace dbmcp::api {
 
 std::optional<std::string> modelName(const Settings& settings) {
   try {
-    llm::Chosen chosen = agent::chooseModel(settings);
+    llm::Chosen chosen = llm::chooseModel(settings);
     if (const auto* local = std::get_if<llm::LocalModel>(&chosen))
       return local->isFile ? fs::path(local->name).stem().string() : local->name;
     const std::string& name = std::get<llm::Endpoint>(chosen).model;
@@ -18,7 +16,7 @@ std::optional<std::string> modelName(const Settings& settings) {
 
 void Models::lend(const Settings& settings, llm::Listener& listener, const std::stop_token& stop,
                   const std::function<void(llm::Model&)>& use) {
-  llm::Chosen chosen = agent::chooseModel(settings);
+  llm::Chosen chosen = llm::chooseModel(settings);
   if (std::holds_alternative<llm::Endpoint>(chosen)) {
     llm::Model model(std::move(chosen), settings.redact, listener, stop);
     use(model);

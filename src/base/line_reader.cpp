@@ -10,16 +10,22 @@
 namespace dbmcp {
 
 std::optional<LineReader::Line> LineReader::take() {
-  for (std::size_t end = 0; (end = buffer_.find('\n', searched_)) != std::string::npos;) {
-    std::string_view text = std::string_view(buffer_).substr(lineStart_, end - lineStart_);
-    lineStart_ = searched_ = end + 1;
-    if (std::exchange(overflowed_, false) || text.size() > maxLineBytes_)
-      return Line{.tooLong = true};
-    if (!trim(text).empty())
-      return Line{text};
+  std::optional<Line> line = takeAny();
+  while (line && !line->tooLong && trim(line->text).empty())
+    line = takeAny();
+  return line;
+}
+
+std::optional<LineReader::Line> LineReader::takeAny() {
+  std::size_t end = buffer_.find('\n', searched_);
+  if (end == std::string::npos) {
+    searched_ = buffer_.size();
+    return std::nullopt;
   }
-  searched_ = buffer_.size();
-  return std::nullopt;
+  std::string_view text = std::string_view(buffer_).substr(lineStart_, end - lineStart_);
+  lineStart_ = searched_ = end + 1;
+  return std::exchange(overflowed_, false) || text.size() > maxLineBytes_ ? Line{.tooLong = true}
+                                                                          : Line{text};
 }
 
 bool LineReader::receive() {

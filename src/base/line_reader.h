@@ -18,6 +18,8 @@ public:
 
   /// The next line that is not blank, if all of it has been received.
   std::optional<Line> take();
+  /// Likewise, but it may be blank.
+  std::optional<Line> takeAny();
   /// Blocks for more bytes. Returns false at the end of the input, after which `take` has no more to give.
   bool receive();
 

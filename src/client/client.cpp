@@ -1,8 +1,8 @@
 #include "client/client.h"
 
-#include "agent/model_choice.h"
 #include "base/line_reader.h"
 #include "base/text.h"
+#include "client/script.h"
 #include "client/session.h"
 
 #include <poll.h>
@@ -17,14 +17,18 @@ public:
   int run(const ClientOptions& options) {
     attempt([&] {
       if (options.mode != Mode::Commands)
-        agent::chooseModel(settings_);
+        llm::chooseModel(settings_);
+      if (settings_.transport != "http" && settings_.sources.empty() && !settings_.allowAddingSources)
+        throw Error(Failure::Invalid,
+                    "No database is given. Name one with --db, as in `--db shop.sqlite`, set MCP_DB_PATH, or "
+                    "list `sources` in db-mcp.yaml. `db-mcp seed` makes a demo to try.");
       Session session(settings_, options.mode, console_, interrupts_.token());
       if (options.query)
         session.run(trim(*options.query), interrupts_.token());
       else if (::isatty(STDIN_FILENO))
-        runPrompt(session);
+        runPrompt(session, options.mode);
       else
-        runScript(session);
+        runScript(session, Script(options.mode));
     });
     if (int signal = endingSignal())
       return 128 + signal;
@@ -46,37 +50,53 @@ private:
 
   int endingSignal() { return console_.readerLeft() ? SIGPIPE : interrupts_.signal(); }
 
-  /// Returns false when there is no more to do.
-  bool runLine(Session& session, std::string_view line) {
-    bool more = true;
-    if (!line.empty())
-      attempt([&] { more = session.run(line, interrupts_.token()); });
-    return more;
+  /// Runs the requests that are whole. Returns false when there is no more to do.
+  bool runRequests(Session& session, Script& script) {
+    // Whoever sent the line may be waiting for its result.
+    if (pollfd input{STDIN_FILENO, POLLIN, 0}; ::poll(&input, 1, 0) == 0)
+      script.endStatement();
+    for (bool more = true; std::optional<std::string> request = script.take();) {
+      attempt([&] { more = session.run(*request, interrupts_.token()); });
+      if (!more || console_.readerLeft())
+        return false;
+      if (interrupts_.signal() != 0)
+        break;
+    }
+    return true;
   }
 
-  void runScript(Session& session) {
-    constexpr std::size_t maxLineBytes = 1U << 20U;
-    LineReader reader(STDIN_FILENO, maxLineBytes);
-    do {
-      while (std::optional<LineReader::Line> line = reader.take()) {
-        if (line->tooLong)
-          throw Error(Failure::Invalid, "A line of input is longer than the limit of {} MiB.",
-                      maxLineBytes >> 20U);
-        if (!runLine(session, trim(line->text)) || endingSignal() != 0)
-          return;
-      }
+  void runScript(Session& session, Script script) {
+    LineReader reader(STDIN_FILENO, Script::maxRequestBytes);
+    for (bool more = true; more;) {
       awaitDescriptor(STDIN_FILENO, POLLIN, interrupts_.token());
-    } while (reader.receive());
+      more = reader.receive();
+      while (std::optional<LineReader::Line> line = reader.takeAny()) {
+        if (line->tooLong)
+          throw requestTooLong();
+        script.add(line->text);
+      }
+      if (!more)
+        script.endStatement();
+      if (!runRequests(session, script) || endingSignal() != 0)
+        return;
+    }
   }
 
-  void runPrompt(Session& session) {
+  void runPrompt(Session& session, Mode mode) {
     LineEditor editor(settings_.stateDir / "history",
                       [&](std::string_view line) { return session.complete(line, interrupts_.token()); });
     attempt([&] { session.greet(interrupts_.token()); });
+    Script script(mode);
     for (interrupts_.resume(); endingSignal() == 0; interrupts_.resume()) {
       std::optional<std::string> line = editor.read(interrupts_.token());
-      if (!line || !runLine(session, *line))
+      if (line)
+        script.add(*line);
+      else
+        script.endStatement();
+      if (!runRequests(session, script) || !line)
         break;
+      if (interrupts_.signal() != 0)
+        script = Script(mode);
     }
     failed_ = false; // The user has seen each error, and moved on.
   }

@@ -78,12 +78,16 @@ mcp::Client Connection::connectOrStart(const std::stop_token& stop) {
       if (error.failure() != Failure::Unavailable || !net::isLoopback(url) || !settings_.publicUrl.empty())
         throw;
     }
-    if (!std::exchange(started, true))
-      httpServer_.emplace(serverCommand(settings_));
-    if (auto status = httpServer_->wait(std::chrono::milliseconds(20)))
+    if (!std::exchange(started, true)) {
+      tether_.reset();
+      tether_.emplace(httpServer_.emplace(serverCommand(settings_)));
+    }
+    if (auto status = httpServer_->wait(std::chrono::milliseconds(20))) {
+      tether_.reset();
       throw Error(Failure::Unavailable,
                   "Nothing listens at {}, and the server started for it exited with status {}.", url,
                   *status);
+    }
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "agent/tools.h"
 #include "base/alarm.h"
+#include "base/tether.h"
 #include "config/settings.h"
 #include "mcp/client.h"
 
@@ -37,9 +38,10 @@ private:
   const Settings& settings_;
   Say say_;
   AlarmClock clock_;
-  std::mutex mutex_; ///< For the three below, and for signing in.
+  std::mutex mutex_; ///< For the four below, and for signing in.
   std::string token_;
   std::optional<Process> httpServer_;
+  std::optional<Tether> tether_;
   std::shared_ptr<mcp::Client> client_; ///< Empty after the server was lost; the next call opens another.
   std::vector<agent::Tool> tools_;
 };

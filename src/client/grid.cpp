@@ -6,60 +6,78 @@
 #include "client/printable.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace dbmcp::client {
 namespace {
 
 struct Column {
-  std::vector<std::string> cells; ///< The heading, then the rows.
+  std::string heading;
   std::size_t width = 0;
   bool numeric = true;
-
-  void add(std::string_view text) {
-    width = std::max(width, displayWidth(cells.emplace_back(printableLine(text))));
-  }
 };
 
+std::string shown(const json::value& cell) {
+  return cell.is_string() ? printableLine(cell.get_string()) : printableLine(textOf(cell));
+}
+
 std::vector<Column> columnsOf(const Grid& grid) {
-  std::vector<Column> columns(grid.columns.size());
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    columns[i].add(grid.columns[i]);
-    for (const json::value& row : grid.rows) {
-      const json::value& cell = row.get_array()[i];
-      columns[i].add(textOf(cell));
-      columns[i].numeric = columns[i].numeric && (cell.is_null() || spellsNumber(columns[i].cells.back()));
+  std::vector<Column> columns;
+  for (const std::string& name : grid.columns)
+    columns.push_back({printableLine(name), displayWidth(printableLine(name))});
+  for (const json::value& row : grid.rows)
+    for (const auto& [column, cell] : std::views::zip(columns, row.get_array())) {
+      std::string text = shown(cell);
+      column.width = std::max(column.width, displayWidth(text));
+      column.numeric = column.numeric && (cell.is_null() || cell.is_number() || spellsNumber(text));
     }
-  }
   return columns;
 }
 
 /// Pads the line with nothing at its end.
-void appendLine(std::string& out, const std::vector<Column>& columns, std::size_t line) {
-  for (const Column& column : columns) {
-    const std::string& cell = column.cells[line];
-    std::size_t padding = column.width - displayWidth(cell);
+void appendLine(std::string& out, const std::vector<Column>& columns, const json::array& cells) {
+  for (const auto& [column, cell] : std::views::zip(columns, cells)) {
+    std::string text = shown(cell);
     bool last = &column == &columns.back();
+    std::size_t padding = last && !column.numeric ? 0 : column.width - displayWidth(text);
     if (column.numeric)
-      out.append(padding, ' ').append(cell);
+      out.append(padding, ' ').append(text);
     else
-      out.append(cell).append(last ? 0 : padding, ' ');
+      out.append(text).append(padding, ' ');
     out += last ? "\n" : " │ ";
   }
 }
 
-std::string records(const std::vector<Column>& columns, std::size_t count) {
+json::array headingsOf(const Grid& grid) {
+  json::array headings(grid.columns.begin(), grid.columns.end());
+  return headings;
+}
+
+/// Writes `out`, and then what `append` makes of each row, without ever holding all of it.
+void writeRows(const Grid& grid, std::string out, const Write& write, const auto& append) {
+  constexpr std::size_t blockBytes = 64U << 10U;
+  for (const json::value& row : grid.rows) {
+    append(out, row.get_array());
+    if (out.size() >= blockBytes) {
+      write(out);
+      out.clear();
+    }
+  }
+  write(out);
+}
+
+void writeRecords(const Grid& grid, const std::vector<Column>& columns, const Write& write) {
   std::size_t width = 0;
   for (const Column& column : columns)
-    width = std::max(width, displayWidth(column.cells.front()));
-  std::string out;
-  for (std::size_t row = 1; row <= count; ++row) {
-    out += fmt::format("── {} ──\n", row);
-    for (const Column& column : columns)
-      out.append(column.cells.front())
-          .append(width - displayWidth(column.cells.front()), ' ')
-          .append(" │ " + column.cells[row] + '\n');
-  }
-  return out;
+    width = std::max(width, displayWidth(column.heading));
+  std::size_t number = 0;
+  writeRows(grid, "", write, [&](std::string& out, const json::array& cells) {
+    out += fmt::format("── {} ──\n", ++number);
+    for (const auto& [column, cell] : std::views::zip(columns, cells))
+      out.append(column.heading)
+          .append(width - displayWidth(column.heading), ' ')
+          .append(" │ " + shown(cell) + '\n');
+  });
 }
 
 } // namespace
@@ -101,28 +119,25 @@ std::string textOf(const json::value& cell) {
   return cell.is_null() ? "NULL" : toJson(cell);
 }
 
-std::string alignedTable(const Grid& grid, std::size_t maxWidth) {
+void writeTable(const Grid& grid, std::size_t maxWidth, const Write& write) {
   std::vector<Column> columns = columnsOf(grid);
   std::string rule;
   for (const Column& column : columns)
     rule += fmt::format("{}{:─<{}}", &column == &columns.front() ? "" : "─┼─", "", column.width);
-  if (displayWidth(rule) > maxWidth && columns.size() > 1 && !grid.rows.empty())
-    return records(columns, grid.rows.size());
-
-  std::string out;
-  appendLine(out, columns, 0);
-  out += rule + '\n';
-  for (std::size_t row = 1; row <= grid.rows.size(); ++row)
-    appendLine(out, columns, row);
-  return out;
+  if (displayWidth(rule) > maxWidth && columns.size() > 1 && !grid.rows.empty()) {
+    writeRecords(grid, columns, write);
+    return;
+  }
+  std::string head;
+  appendLine(head, columns, headingsOf(grid));
+  writeRows(grid, head + rule + '\n', write,
+            [&](std::string& out, const json::array& cells) { appendLine(out, columns, cells); });
 }
 
-std::string csv(const Grid& grid) {
-  std::string out;
-  appendCsvRecord(out, json::array(grid.columns.begin(), grid.columns.end()));
-  for (const json::value& row : grid.rows)
-    appendCsvRecord(out, row.get_array());
-  return out;
+void writeCsv(const Grid& grid, const Write& write) {
+  std::string head;
+  appendCsvRecord(head, headingsOf(grid));
+  writeRows(grid, std::move(head), write, appendCsvRecord);
 }
 
 } // namespace dbmcp::client

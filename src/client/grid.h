@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -22,9 +23,11 @@ Grid gridOfObjects(const json::array& objects, const json::value& absent);
 /// Text as it is, NULL as `NULL`, and anything else as JSON.
 std::string textOf(const json::value& cell);
 
-/// A table wider than `maxWidth` is written a row at a time instead, a column to a line.
-std::string alignedTable(const Grid& grid, std::size_t maxWidth = SIZE_MAX);
+/// Takes whole lines.
+using Write = std::function<void(std::string_view)>;
 
-std::string csv(const Grid& grid);
+/// A table wider than `maxWidth` is written a row at a time instead, a column to a line.
+void writeTable(const Grid& grid, std::size_t maxWidth, const Write& write);
+void writeCsv(const Grid& grid, const Write& write);
 
 } // namespace dbmcp::client

@@ -66,10 +66,10 @@ public:
       writeAll(STDERR_FILENO, "\n");
       return stop.stop_requested() ? std::optional("") : std::nullopt;
     }
-    std::string line(trim(text));
-    if (!line.empty())
-      remember(line);
-    return line;
+    std::string_view line = text;
+    if (!trim(line).empty())
+      remember(std::string(trim(line)));
+    return std::string(line.substr(0, line.size() - (line.ends_with('\n') ? 1 : 0)));
   }
 
 private:

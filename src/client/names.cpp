@@ -11,7 +11,7 @@ namespace {
 /// With more tables than this, columns are offered only for those that the line names.
 constexpr std::size_t fewTables = 50;
 
-bool inWord(char c) { return isLetter(c) || isDigit(c) || c == '_' || static_cast<unsigned char>(c) >= 0x80; }
+bool inWord(char c) { return isWordCharacter(c) || static_cast<unsigned char>(c) >= 0x80; }
 
 } // namespace
 

@@ -40,10 +40,17 @@ Character takeCharacter(std::string_view& text) {
   return character;
 }
 
+/// Takes what needs no escape and has a column for each byte, which is most of any text.
+std::string_view takePlain(std::string_view& text) {
+  std::string_view plain(text.begin(), std::ranges::find_if(text, [](char c) { return c < ' ' || c > '~'; }));
+  text.remove_prefix(plain.size());
+  return plain;
+}
+
 std::string escaped(std::string_view text, bool keepLayout) {
   std::string result;
   result.reserve(text.size());
-  while (!text.empty()) {
+  for (result += takePlain(text); !text.empty(); result += takePlain(text)) {
     auto [code, bytes] = takeCharacter(text);
     if (std::ranges::none_of(unsafeRanges,
                              [&](auto range) { return code >= range.first && code <= range.second; }))
@@ -76,9 +83,11 @@ std::string printableLine(std::string_view text) { return escaped(text, false); 
 std::string printableText(std::string_view text) { return escaped(text, true); }
 
 std::size_t displayWidth(std::string_view text) {
-  std::size_t width = 0;
-  while (!text.empty())
+  std::size_t width = takePlain(text).size();
+  while (!text.empty()) {
     width += takeWidth(text);
+    width += takePlain(text).size();
+  }
   return width;
 }
 

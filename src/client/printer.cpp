@@ -1,7 +1,6 @@
 #include "client/printer.h"
 
 #include "base/text.h"
-#include "client/grid.h"
 
 #include <algorithm>
 #include <array>
@@ -97,13 +96,13 @@ Printer::Printer(Console& console, std::string_view format) : console_(console) 
 
 void Printer::result(std::string_view tool, json::object result) {
   if (format_ == Format::Json) {
-    printJson(result);
+    printJson(std::move(result));
     return;
   }
   const json::array* tables = tool == "list_tables" ? arrayAt(result, "tables") : nullptr;
   const json::array* columns = tool == "get_schema" ? arrayAt(result, "columns") : nullptr;
   if (format_ == Format::Csv && (tables || columns))
-    printCsv(csv(gridOfObjects(tables ? *tables : *columns, nullptr)));
+    printCsv(gridOfObjects(tables ? *tables : *columns, nullptr));
   else if (tables)
     printTables(*tables);
   else if (columns)
@@ -134,8 +133,12 @@ void Printer::answer(const agent::Answer& answer, std::string_view model) {
     console_.say("(No query is behind this answer.)");
   // A CSV file holds one table.
   std::span<const agent::Step> shown = answer.evidence;
-  if (format_ == Format::Csv && !shown.empty())
+  if (format_ == Format::Csv && shown.size() > 1) {
+    console_.say(fmt::format("Warning: The answer rests on {} queries, and CSV has room only for the rows of "
+                             "the last. --format json gives them all.",
+                             shown.size()));
     shown = shown.last(1);
+  }
   for (const agent::Step& step : shown) {
     bool attributed = answer.amongSeveral && !step.sources.empty();
     remark(fmt::format("{}{}{}\n", std::exchange(gap, "\n"),
@@ -151,10 +154,10 @@ void Printer::answer(const agent::Answer& answer, std::string_view model) {
 void Printer::printRows(json::object& result) {
   Grid grid = gridOfResult(result);
   if (format_ == Format::Csv) {
-    printCsv(csv(grid));
+    printCsv(grid);
     return;
   }
-  console_.print(alignedTable(grid, Console::width()));
+  printTable(grid, Console::width());
   remark(fmt::format("({}{})", countOfRows(std::ssize(grid.rows)),
                      boolAt(result, "truncated") == true ? ", truncated; a pipe or --format csv gets it whole"
                                                          : ""));
@@ -176,7 +179,9 @@ void Printer::printTables(const json::array& tables) {
 }
 
 void Printer::printSchema(const json::object& schema, const json::array& columns) {
-  std::string out = headline(schema, "table") + "\n\n" + alignedTable(gridOfObjects(columns, ""));
+  console_.print(headline(schema, "table") + "\n\n");
+  printTable(gridOfObjects(columns, ""), SIZE_MAX);
+  std::string out;
   for (const auto& [key, value] : schema)
     if (!value.is_array() && !std::ranges::contains(inHeadline, std::string_view(key)))
       out += printableLine(fmt::format("{}: {}", std::string_view(key), textOf(value))) + '\n';
@@ -187,11 +192,21 @@ void Printer::printSchema(const json::object& schema, const json::array& columns
   console_.print(out);
 }
 
-void Printer::printCsv(const std::string& text) {
-  console_.print(Console::isTerminal() ? printableText(text) : text);
+void Printer::printCsv(const Grid& grid) {
+  writeCsv(grid, [&, terminal = Console::isTerminal()](std::string_view lines) {
+    console_.print(terminal ? std::string_view(printableText(lines)) : lines);
+  });
 }
 
-void Printer::printJson(const json::object& object) { console_.print(printableLine(toJson(object)) + '\n'); }
+void Printer::printTable(const Grid& grid, std::size_t maxWidth) {
+  writeTable(grid, maxWidth, std::bind_front(&Console::print, &console_));
+}
+
+void Printer::printJson(json::object object) {
+  std::string text = toJson(std::move(object));
+  console_.print(printableLine(text));
+  console_.print("\n");
+}
 
 void Printer::remark(std::string_view text) {
   if (format_ == Format::Csv)

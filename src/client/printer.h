@@ -3,6 +3,7 @@
 
 #include "agent/agent.h"
 #include "client/console.h"
+#include "client/grid.h"
 
 namespace dbmcp::client {
 
@@ -24,8 +25,9 @@ private:
   void printRows(json::object& result);
   void printTables(const json::array& tables);
   void printSchema(const json::object& schema, const json::array& columns);
-  void printCsv(const std::string& text);
-  void printJson(const json::object& object);
+  void printCsv(const Grid& grid);
+  void printTable(const Grid& grid, std::size_t maxWidth);
+  void printJson(json::object object);
   /// Text that goes with a result, but has no place in a CSV file.
   void remark(std::string_view text);
 

@@ -32,11 +32,6 @@ constexpr auto sqlVerbs = std::to_array<std::string_view>(
     {"select", "with", "from", "values", "explain", "describe", "show", "pragma", "summarize", "pivot",
      "insert", "update", "delete", "create", "alter", "drop"});
 
-std::string_view firstWord(std::string_view line) {
-  return {line.begin(),
-          std::ranges::find_if_not(line, [](char c) { return isLetter(c) || isDigit(c) || c == '_'; })};
-}
-
 std::string_view withoutSemicolon(std::string_view text) {
   return text.ends_with(';') ? trim(text.substr(0, text.size() - 1)) : text;
 }
@@ -65,7 +60,7 @@ Request parseUnprefixed(std::string_view line, Mode mode) {
     return std::move(*command);
   if (mode != Mode::Commands)
     return {Verb::Ask, std::string(line)};
-  if (std::ranges::contains(sqlVerbs, lower(firstWord(line))))
+  if (beginsSql(line))
     return {Verb::Sql, std::string(line)};
   throw Error(
       Failure::Invalid,
@@ -75,9 +70,28 @@ Request parseUnprefixed(std::string_view line, Mode mode) {
 
 } // namespace
 
+std::string_view firstWord(std::string_view line) {
+  return {line.begin(), std::ranges::find_if_not(line, isWordCharacter)};
+}
+
+bool beginsSql(std::string_view line) {
+  std::string_view word = firstWord(line);
+  if (word.empty())
+    return line.starts_with("--") || line.starts_with("/*") || line.starts_with('(');
+  return std::ranges::contains(sqlVerbs, lower(word)) && !line.substr(word.size()).starts_with(':');
+}
+
+bool isCommand(std::string_view line) {
+  if (std::optional<std::string_view> name = leadingName(line))
+    return line.substr(name->size()).starts_with(": ");
+  return std::ranges::any_of(forms, [&](const Form& form) {
+    return equalsIgnoringCase(form.argument.empty() ? withoutSemicolon(line) : firstWord(line), form.word);
+  });
+}
+
 std::optional<std::string_view> leadingName(std::string_view line) {
   std::string_view name = line.substr(0, line.find(':'));
-  if (name.empty() || name.size() == line.size() || std::ranges::any_of(name, isSpace) ||
+  if (name.empty() || name.size() == line.size() || std::ranges::any_of(name, isSpace) || beginsSql(line) ||
       std::ranges::contains(forms, lower(name) + ':', &Form::word))
     return std::nullopt;
   return name;

@@ -15,6 +15,12 @@ struct Request {
   std::string source; ///< Empty unless the line named one.
 };
 
+std::string_view firstWord(std::string_view line);
+/// Whether the line is SQL by its first word, or by a comment or a bracket.
+bool beginsSql(std::string_view line);
+/// Whether it is a command such as `tables`, or begins `NAME: `.
+bool isCommand(std::string_view line);
+
 /// The NAME of a line that begins `NAME:` and is no command.
 std::optional<std::string_view> leadingName(std::string_view line);
 

@@ -1,6 +1,5 @@
 #include "client/session.h"
 
-#include "agent/model_choice.h"
 #include "base/text.h"
 #include "embedded/client.h"
 
@@ -66,14 +65,15 @@ bool Session::run(std::string_view line, const std::stop_token& stop) {
 }
 
 void Session::show(std::string_view tool, const json::object& arguments, const std::stop_token& stop) {
-  printer_.result(tool, printer_.needsWhole()
+  json::object result = printer_.needsWhole()
                             ? agent::wholeObjectIn(connection_.callWhole(tool, arguments, stop))
-                            : connection_.fetch(tool, arguments, stop));
+                            : connection_.fetch(tool, arguments, stop);
+  printer_.result(tool, std::move(result));
 }
 
 void Session::ask(const agent::Question& question, const std::stop_token& stop) {
   llm::Model& model =
-      model_ ? *model_ : model_.emplace(agent::chooseModel(settings_), settings_.redact, progress_, stop);
+      model_ ? *model_ : model_.emplace(llm::chooseModel(settings_), settings_.redact, progress_, stop);
   agent::Agent& agent =
       agent_ ? *agent_ : agent_.emplace(model, connection_, progress_, static_cast<int>(settings_.maxTurns));
   agent::Answer answer =

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "config/file_names.h"
 #include "config/roles.h"
 #include "net/http_client.h"
 
@@ -91,7 +92,7 @@ bool isPrivateChannel(const std::string& url) {
 }
 
 std::string keptSecret(const fs::path& file) {
-  if (std::error_code unknown; !fs::is_regular_file(file, unknown)) {
+  if (!isFile(file)) {
     createPrivateFolder(file.parent_path());
     createFile(file, "dbmcp1_" + randomToken() + '\n');
   }

@@ -44,6 +44,11 @@ std::optional<FileFormat> formatOf(const fs::path& path) {
 
 std::string stemOf(const fs::path& path) { return withoutGzip(path).stem(); }
 
+bool isFile(const fs::path& path) {
+  std::error_code error;
+  return fs::is_regular_file(path, error);
+}
+
 bool hasWildcards(std::string_view path) { return path.find_first_of("*?[") != std::string_view::npos; }
 
 fs::path fixedPartOf(const fs::path& glob) {

@@ -13,6 +13,9 @@ std::optional<FileFormat> formatOf(const fs::path& path);
 /// The name without its extension and any `.gz`.
 std::string stemOf(const fs::path& path);
 
+/// A regular one, or a link to one.
+bool isFile(const fs::path& path);
+
 bool hasWildcards(std::string_view path);
 /// The folders of a glob that come before its first wildcard.
 fs::path fixedPartOf(const fs::path& glob);

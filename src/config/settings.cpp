@@ -2,27 +2,30 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "config/file_names.h"
 #include "config/foreign_settings.h"
 #include "config/settings_file.h"
 #include "config/settings_table.h"
-#include "net/http_client.h"
+#include "config/source_secrets.h"
+#include "config/trust.h"
+
+#include <sys/stat.h>
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 namespace dbmcp {
 namespace {
 
-bool isFile(const fs::path& path) {
-  std::error_code error;
-  return fs::is_regular_file(path, error);
-}
-
-bool samePlace(const SourceSettings& a, const SourceSettings& b) {
-  std::error_code missing;
-  if (!a.path.empty())
-    return a.path == b.path || fs::equivalent(a.path, b.path, missing);
-  return !a.address.scheme.empty() && a.engine == b.engine &&
-         equalsIgnoringCase(a.address.hosts, b.address.hosts) && a.address.database == b.address.database;
+/// Equal for two sources that are the same file, or the same database on the same hosts. Empty for one in
+/// memory.
+std::string placeOf(const SourceSettings& source) {
+  if (struct stat file{}; ::stat(source.path.c_str(), &file) == 0)
+    return fmt::format("{}:{}", file.st_dev, file.st_ino);
+  if (!source.path.empty() || source.address.scheme.empty())
+    return source.path;
+  return fmt::format("{}://{}/{}", source.engine, lower(source.address.hosts), source.address.database);
 }
 
 class Loader {
@@ -42,7 +45,7 @@ public:
       settings_.stateDir = platformStateFolder() / "db-mcp";
     placeKnowledge();
     checkMemoryUrl();
-    checkTrust();
+    checkTrust(settings_, given_, file_, named_, folder_);
     chooseSources();
     bindDbt();
     for (SourceSettings& source : settings_.sources) {
@@ -127,67 +130,6 @@ private:
     given_.emplace(setting.key, *std::move(given));
   }
 
-  /// Anyone who can leave a file in a folder, as the author of a cloned repository can, must gain nothing by
-  /// it.
-  void checkTrust() const {
-    auto forbid = [&](std::string_view key, bool harmful, std::string_view harm) {
-      if (auto found = given_.find(key); harmful && found != given_.end())
-        demandTrust(found->second, harm);
-    };
-    auto isTrusted = [&](std::string_view key) { return given_.contains(key) && given_.at(key).trusted; };
-    forbid("no_auth", settings_.noAuth, "turn off authentication");
-    forbid("allow_adding_sources", settings_.allowAddingSources,
-           "let callers make the server connect anywhere");
-    forbid("model", namesLocalModel(settings_.model), "start a program");
-    auto isFound = [&](std::string_view key) { return given_.contains(key) && !isTrusted(key); };
-    forbid("auth_token",
-           settings_.transport == "http" && isFound("transport") && isFound("host") &&
-               settings_.host != "127.0.0.1" && settings_.host != "localhost",
-           "open the server to whoever wrote it");
-    // A named file may take a value from a found one, as in `password: ${MCP_PASSWORD}`.
-    auto isUnasked = [&](std::string_view key) {
-      auto written = file_.values.find(key);
-      return isFound(key) &&
-             !(named_ && written != file_.values.end() && written->second.text == given_.at(key).text);
-    };
-    for (std::string_view key :
-         {"username", "password", "signing_key", "sign_in_life", "public_url", "oauth_issuer",
-          "oauth_audience", "oauth_scope", "oauth_role_claim", "oauth_public_client_id"})
-      forbid(key, isUnasked(key), "change who can sign in");
-    bool shared = admitsOthers(settings_) || !file_.accounts.tokens.empty() || !file_.accounts.users.empty();
-    for (std::string_view key : {"auth_token", "state_dir"})
-      forbid(key, shared && isUnasked(key), "choose the operator's token on a server that others sign in to");
-    for (std::string_view key : {"trusted_proxies", "rate_limit"})
-      forbid(key, shared && isUnasked(key) && (key != "rate_limit" || settings_.rateLimit == 0),
-             "lift the limit on guessing passwords and tokens");
-    forbid("allowed_hosts", settings_.noAuth && isUnasked("allowed_hosts"),
-           "let web pages read a server that asks for no token");
-    forbid("valkey_url", isUnasked("valkey_url"), "send results and logouts to another address");
-    forbid("cors_origins", true, "let web pages call the server");
-    forbid("middleware", true, "start a program");
-    forbid("chdb_library", true, "load a program");
-    forbid("anthropic_base_url", isTrusted("anthropic_api_key"), "send your key to another address");
-    forbid("embeddings_url", isTrusted("embeddings_api_key"), "send your key to another address");
-    forbid("embeddings_url", !settings_.knowledgeBases.empty(), "send your documents to another address");
-    forbid("embeddings_url", !net::isLoopback(settings_.embeddingsUrl),
-           "send your questions to another address");
-    if (!settings_.memoryUrl.empty()) {
-      const Address memory = parseAddress(settings_.memoryUrl);
-      forbid("memory_url",
-             !net::isLoopback("http://" + memory.hosts) || memory.options.contains("host") ||
-                 memory.options.contains("hostaddr"),
-             "send your corrections to another address");
-    }
-    forbid("corrections_file", !liesWithin(settings_.correctionsFile, folder_), "write outside the folder");
-    for (const std::string& base : settings_.knowledgeBases)
-      forbid("knowledge", !liesWithin(base.substr(base.find('=') + 1), folder_), "read outside the folder");
-    forbid("sample_values",
-           settings_.sampleValues && named_ && file_.values.contains("sample_values") &&
-               !parseSwitch(file_.values.at("sample_values").text),
-           "show the values that your settings withhold");
-    forbid("openai_base_url", isTrusted("openai_api_key"), "send your key to another address");
-  }
-
   fs::path platformStateFolder() const {
     if (std::string_view folder = real("XDG_STATE_HOME"); !folder.empty())
       return folder;
@@ -229,6 +171,8 @@ private:
   void chooseSources() {
     std::vector<SourceSettings>& sources = settings_.sources;
     bool selects = false;
+    if (!arguments_.sources.empty() || !settings_.dbPath.empty())
+      places_.append_range(file_.sources | std::views::transform(placeOf));
     for (const std::string& argument : arguments_.sources) {
       selects |= add(variables_.expand(argument, true), folder_);
       settings_.serverArguments.push_back(argument);
@@ -249,11 +193,11 @@ private:
   /// of them, under its own name.
   bool add(std::string_view text, const fs::path& folder) {
     SourceSettings source = parseSource(text, folder, arguments_.sources.size() <= 1 ? settings_.dbType : "");
+    fillSecrets(source, variables_);
     auto configured = std::ranges::find(file_.sources, text, &SourceSettings::name);
     bool byName = configured != file_.sources.end();
-    if (!byName)
-      configured =
-          std::ranges::find_if(file_.sources, [&](const auto& other) { return samePlace(other, source); });
+    if (std::string place = byName || places_.empty() ? "" : placeOf(source); !place.empty())
+      configured = file_.sources.begin() + (std::ranges::find(places_, place) - places_.begin());
     bool found = configured != file_.sources.end();
     SourceSettings& added = settings_.sources.emplace_back(found ? *configured : source);
     if (!found && source.engine == "clickhouse")
@@ -366,7 +310,8 @@ private:
   SettingsFile file_;
   ForeignSettings foreign_;
   bool named_ = false;
-  std::map<std::string_view, Given> given_;
+  std::vector<std::string> places_; ///< Of the file's sources, if others may select them.
+  GivenSettings given_;
   Settings settings_;
 };
 
@@ -376,20 +321,11 @@ Settings loadSettings(const Arguments& arguments, const Environment& environment
   return Loader(arguments, environment, folder).load();
 }
 
-void demandTrust(const Given& given, std::string_view harm) {
-  if (!given.trusted)
-    throw Error(Failure::Invalid,
-                "{} would {}, which a file that was merely found in this folder cannot do. Set it in the "
-                "environment or by its flag, or name a settings file with --config.",
-                given.origin, harm);
-}
-
 void requireDistinctNames(const std::vector<SourceSettings>& sources) {
-  for (auto source = sources.begin(); source != sources.end(); ++source)
-    if (std::any_of(sources.begin(), source,
-                    [&](const auto& s) { return equalsIgnoringCase(s.name, source->name); }))
+  for (std::set<std::string> names; const SourceSettings& source : sources)
+    if (!names.insert(lower(source.name)).second)
       throw Error(Failure::Invalid, "Two sources are named '{}'. Give each its own name, as in NAME=SOURCE.",
-                  source->name);
+                  source.name);
 }
 
 void noteSecrets(const Address& address, Redactor& redact) {
@@ -401,7 +337,9 @@ void noteSecrets(const Address& address, Redactor& redact) {
 }
 
 bool namesLocalModel(std::string_view model) {
-  return model == "local" || model.starts_with("local:") || matchesWildcard("*.gguf", model);
+  // With another prefix, such as `chat:`, it is what a server calls its model.
+  return model == "local" || model.starts_with("local:") ||
+         (matchesWildcard("*.gguf", model) && !model.contains(':'));
 }
 
 fs::path httpTokenFile(const Settings& settings) { return settings.stateDir / "token"; }

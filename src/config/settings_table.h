@@ -28,6 +28,8 @@ struct Setting {
   std::size_t most = SIZE_MAX / 8;
 
   bool isSwitch() const { return std::holds_alternative<bool Settings::*>(field); }
+  /// The flag of a switch that is off by default does not.
+  bool takesValue() const { return !isSwitch() || fallback != "false"; }
   bool isSecret() const { return flag.empty(); }
 
   /// Throws Failure::Invalid with the end of a sentence: "must be a whole number ...".

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "config/file_names.h"
 #include "config/foreign_names.h"
 #include "config/settings_table.h"
 
@@ -54,7 +55,7 @@ Variables::Variables(const Environment& environment, const fs::path& folder) {
 }
 
 void Variables::read(const fs::path& file) {
-  if (std::error_code error; !fs::is_regular_file(file, error))
+  if (!isFile(file))
     return;
   std::string content = readFile(file, 1U << 20U);
   if (content.contains('\0'))
@@ -90,7 +91,9 @@ std::string Variables::expand(std::string_view text, bool trusted) const {
     std::string_view name = inside.substr(0, fallback);
     const Value* value = find(name);
     if (!value && fallback == none)
-      throw Error(Failure::Invalid, "The variable {} is not set.", name);
+      throw Error(Failure::Invalid,
+                  "The variable {} is not set. Set it in the environment, or in .secrets or .env here.",
+                  name);
     if (value && !trusted && value->file.empty() && namesSecret(name))
       throw Error(
           Failure::Invalid,

@@ -1,7 +1,6 @@
 #include "eval/exam.h"
 
 #include "agent/agent.h"
-#include "agent/model_choice.h"
 #include "base/text.h"
 #include "eval/results.h"
 #include "eval/scoring.h"
@@ -29,11 +28,8 @@ class Recorder final : public agent::Listener {
 public:
   explicit Recorder(client::Console& console) : console_(console) {}
 
-  void onText(std::string_view) override {}
   void onNotice(std::string_view notice) override { console_.say("  " + std::string(notice)); }
   void onTurn() override { console_.showStatus(fmt::format("Turn {}…", ++turns)); }
-  void onRemark(std::string_view) override {}
-  void onCall(const agent::Step&) override {}
   void onResult(const agent::Step& step) override {
     json::object call{{"name", step.tool}, {"input", step.arguments}};
     if (step.result.isError)
@@ -88,7 +84,7 @@ class Exam {
 public:
   Exam(const Options& options, Sandbox& sandbox, client::Console& console)
       : options_(options), sandbox_(sandbox), console_(console), starting_(console),
-        model_(agent::chooseModel(settings_), settings_.redact, starting_, sandbox.stop()) {
+        model_(llm::chooseModel(settings_), settings_.redact, starting_, sandbox.stop()) {
     fs::create_directories(options.resultsFolder);
     for (const Configuration* configuration : chosenIn(options))
       papers_.emplace_back(configuration, resumed(*configuration));

@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "config/file_names.h"
 #include "config/yaml_file.h"
 
 #include <algorithm>
@@ -101,7 +102,7 @@ json::value jsonOf(const YAML::Node& node, const YamlFile& file) {
 std::vector<Record> recordsIn(const fs::path& path) {
   std::vector<Record> records;
   auto placeOf = [&](auto line) { return fmt::format("{}, line {}", path.string(), line); };
-  if (path.extension() == ".jsonl" || path.extension() == ".ndjson") {
+  if (formatOf(path) == FileFormat::JsonLines) {
     std::string content = readFile(path, maxFileBytes);
     std::string_view text = std::string_view(content).substr(content.starts_with("\uFEFF") ? 3 : 0);
     for (std::size_t line = 1; std::string_view each : split(text, '\n')) {

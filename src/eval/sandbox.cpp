@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "config/settings_file.h"
+#include "knowledge/passages/documents.h"
 #include "tools/workspace.h"
 
 #include <algorithm>
@@ -140,7 +141,12 @@ std::string Sandbox::fingerprint(const Configuration& configuration) const {
                     settings.useCorrections ? digestOfFile(settings.correctionsFile) : ""};
   if (configuration.context)
     parts.emplace_back(digestOfFile(settings.correctionsFile.parent_path() / "examples.json"));
-  parts.insert(parts.end(), settings.knowledgeBases.begin(), settings.knowledgeBases.end());
+  for (const std::string& base : settings.knowledgeBases) {
+    parts.emplace_back(base);
+    const fs::path folder = base.substr(base.find('=') + 1);
+    for (const Listing listing = listDocuments(folder); const auto& [name, stamp] : listing.files)
+      parts.emplace_back(json::array{name, digestOfFile(folder / name)});
+  }
   for (const SourceSettings& source : settings.sources)
     parts.emplace_back(
         json::array{source.name, source.description, digestOfFile(source.profile), digestOfFile(source.dbt),

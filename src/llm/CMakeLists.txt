@@ -1,1 +1,1 @@
-dbmcp_library(llm base net)
+dbmcp_library(llm config net)

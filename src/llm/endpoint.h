@@ -1,23 +1,13 @@
 // Which API, at which address, the settings ask for. Pure.
 #pragma once
 
+#include "config/settings.h"
 #include "llm/api.h"
 
 #include <string>
 #include <variant>
 
 namespace dbmcp::llm {
-
-struct Provider {
-  std::string apiKey;
-  std::string baseUrl;
-};
-
-struct ModelChoice {
-  std::string name;
-  Provider anthropic;
-  Provider openAi;
-};
 
 struct Endpoint {
   const Api* api;
@@ -36,6 +26,6 @@ struct LocalModel {
 using Chosen = std::variant<Endpoint, LocalModel>;
 
 /// Throws Invalid if the settings name no model; the text says how to get one.
-Chosen chooseEndpoint(const ModelChoice& choice);
+Chosen chooseModel(const Settings& settings);
 
 } // namespace dbmcp::llm

@@ -23,12 +23,6 @@ int freePort() {
 }
 
 Command commandFor(const LocalModel& model, int port, const std::string& apiKey) {
-  if (model.isFile && !stampOf(model.name))
-    throw Error(Failure::Invalid, "MCP_MODEL names the file {}, which does not exist.", model.name);
-  if (!findProgram("llama-server"))
-    throw Error(Failure::Unavailable,
-                "A local model needs llama.cpp, and llama-server is not on PATH. Install it with "
-                "`brew install llama.cpp` or `micromamba install -c conda-forge llama.cpp`.");
   Command command{.arguments = {"llama-server", model.isFile ? "--model" : "--hf-repo", model.name},
                   // The key keeps other users and web pages out, and here it does not show in `ps`.
                   .environment = {{"LLAMA_API_KEY", apiKey}},
@@ -64,6 +58,15 @@ std::optional<json::object> propertiesOf(const Endpoint& endpoint, const std::st
 }
 
 } // namespace
+
+void requireInstalled(const LocalModel& model) {
+  if (model.isFile && !stampOf(model.name))
+    throw Error(Failure::Invalid, "MCP_MODEL names the file {}, which does not exist.", model.name);
+  if (!findProgram("llama-server"))
+    throw Error(Failure::Unavailable,
+                "A local model needs llama.cpp, and llama-server is not on PATH. Install it with "
+                "`brew install llama.cpp` or `micromamba install -c conda-forge llama.cpp`.");
+}
 
 LocalServer::LocalServer(const LocalModel& model, const std::stop_token& stop)
     : LocalServer(model, freePort(), stop) {}

@@ -1,12 +1,15 @@
 // llama.cpp's server, run on loopback for as long as this object lives.
 #pragma once
 
-#include "base/process.h"
+#include "base/tether.h"
 #include "llm/endpoint.h"
 
 #include <stop_token>
 
 namespace dbmcp::llm {
+
+/// Throws, saying what to install, unless llama.cpp and any file of the model are there.
+void requireInstalled(const LocalModel& model);
 
 class LocalServer {
 public:
@@ -23,6 +26,7 @@ private:
 
   Endpoint endpoint_;
   Process process_;
+  Tether tether_{process_};
   std::size_t contextTokens_ = 0;
   bool callsTools_ = true;
 };

@@ -23,6 +23,7 @@ std::string explanationIn(const std::string& body) {
 Model::Model(Chosen chosen, const Redactor& redactor, Listener& listener, const std::stop_token& stop)
     : redactor_(redactor) {
   if (const auto* model = std::get_if<LocalModel>(&chosen)) {
+    requireInstalled(*model);
     listener.onNotice(fmt::format("Loading {} with llama.cpp{}.", model->name,
                                   model->isFile ? "" : ", which downloads it the first time"));
     const LocalServer& server = local_.emplace(*model, stop);

@@ -9,15 +9,15 @@
 
 namespace dbmcp::llm {
 
-/// Is told of progress, on the thread that waits for it.
+/// Is told of progress, on the thread that waits for it. It ignores what it does not override.
 class Listener {
 public:
   virtual ~Listener() = default;
 
   /// The next piece of the reply's text.
-  virtual void onText(std::string_view piece) = 0;
+  virtual void onText(std::string_view /*piece*/) {}
   /// A sentence about a delay, or about a choice made for the user.
-  virtual void onNotice(std::string_view notice) = 0;
+  virtual void onNotice(std::string_view /*notice*/) {}
 };
 
 struct Abilities {

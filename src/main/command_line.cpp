@@ -10,6 +10,8 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include <array>
+
 namespace dbmcp {
 namespace {
 
@@ -18,6 +20,15 @@ using Scope = Setting::Scope;
 
 constexpr int usageStatus = 2;
 constexpr const char* sourceHelp = "[NAME=]PATH or [NAME=]URL of a database";
+
+/// Of the settings, these come first in a command's help.
+constexpr auto everydayFlags =
+    std::to_array<std::string_view>({"--max-rows", "--timeout", "--dbt", "--transport", "--host", "--port",
+                                     "--public-url", "--http-timeout", "--format", "--model", "--max-turns"});
+
+std::string headingOf(Scope scope) {
+  return scope == Scope::Sources ? "SOURCES, LIMITS AND CONTEXT" : "HTTP, SIGN-IN AND MODELS";
+}
 
 OptionHelp helpOf(const CLI::Option& option) {
   OptionHelp help{.name =
@@ -41,43 +52,19 @@ public:
   explicit Parser(std::string chosen) : chosen_(std::move(chosen)) {
     app_.set_version_flag("--version", fmt::format("db-mcp {}", version));
     app_.require_subcommand(1);
-
-    CLI::App& server = add("server", Command::Server, "Serve MCP, on stdio or HTTP");
-    server.add_option("SOURCE", line_.arguments.sources, sourceHelp);
-    addSettings(server, Scope::Server);
-
-    CLI::App& gui = add("gui", Command::Server, "Start the server, and open its page in a window");
-    gui.preparse_callback([this](std::size_t) { line_.gui = true; });
-    gui.add_option("SOURCE", line_.arguments.sources, sourceHelp);
-    addSettings(gui, Scope::Server);
-
-    CLI::App& client =
-        addClient("client", "Run one command, or open a prompt: tables, schema T, sql: Q", "QUERY");
-    client
-        .add_flag_callback(
-            "--llm", [this] { line_.client.mode = client::Mode::Agent; }, "Answer questions in plain English")
-        ->excludes(client.get_option("--llm-single-shot"));
-    client.add_flag("--gui", line_.gui, "Do as `db-mcp gui` does")->excludes(client.get_option("QUERY"));
-    addClient("ask", "Answer a question in plain English, with the query and rows behind the answer",
-              "QUESTION")
-        .preparse_callback([this](std::size_t) { line_.client.mode = client::Mode::Agent; });
-
-    CLI::App& seed = add("seed", Command::Seed, "Write the demo's datasets; no existing file is touched");
-    CLI::Option* folder =
-        seed.add_option("--dir", line_.seedFolder, "Where to write them")->capture_default_str();
-    seed.add_option("--db-path", line_.seedDatabase, "Write only the shop, to this file")->excludes(folder);
-    seed.add_option("--mongodb", line_.seedMongodb,
-                    "Load only the reviews and tickets, into the database of this URL")
-        ->excludes(folder)
-        ->excludes("--db-path");
-    seed.add_flag("--quiet", line_.quiet, "Print nothing");
+    addServing();
+    addClients();
+    addSeed();
     addImport();
     addInit();
-
-    CLI::App& doctor = add("doctor", Command::Doctor, "Check the settings, connections, profiles and model");
-    doctor.add_option("SOURCE", line_.arguments.sources, sourceHelp);
-    addSettings(doctor, Scope::Client);
-
+    addOnSources("doctor", Command::Doctor, "Check the settings, connections, profiles and model",
+                 Scope::Client);
+    addOnSources("index", Command::Index, "Index the data now, so that the first question need not wait",
+                 Scope::Sources);
+    addOnSources("describe", Command::Describe, "Write a starter profile, or add to one what it lacks",
+                 Scope::Sources);
+    addCuration();
+    addEvaluation();
     add("hash-password", Command::HashPassword,
         "Print a hash of a password, for `users` in the settings file");
     add("completions", Command::Completions, "Print a script that completes commands and flags")
@@ -85,14 +72,7 @@ public:
         ->check(CLI::IsMember({"bash", "zsh", "fish"}))
         ->required();
     add("reference", Command::Reference, "Print every command, setting and tool, as Markdown");
-    addCuration();
-    addEvaluation();
-    for (CLI::App* command :
-         {&add("index", Command::Index, "Index the data now, so that the first question need not wait"),
-          &add("describe", Command::Describe, "Write a starter profile, or add to one what it lacks")}) {
-      command->add_option("SOURCE", line_.arguments.sources, sourceHelp);
-      addSettings(*command, Scope::Sources);
-    }
+    app_.footer("To try it: db-mcp seed && db-mcp gui --config demo/db-mcp.yaml");
   }
 
   std::expected<CommandLine, int> parse(std::vector<std::string> words) && {
@@ -129,6 +109,44 @@ public:
 private:
   CLI::App& add(const std::string& name, Command command, const std::string& help) {
     return *app_.add_subcommand(name, help)->callback([this, command] { line_.command = command; });
+  }
+
+  CLI::App& addOnSources(const std::string& name, Command command, const std::string& help, Scope widest) {
+    CLI::App& added = add(name, command, help);
+    added.add_option("SOURCE", line_.arguments.sources, sourceHelp);
+    addSettings(added, widest);
+    return added;
+  }
+
+  void addServing() {
+    addOnSources("server", Command::Server, "Serve MCP, on stdio or HTTP", Scope::Server);
+    addOnSources("gui", Command::Server, "Start the server, and open its page in a window", Scope::Server)
+        .preparse_callback([this](std::size_t) { line_.gui = true; });
+  }
+
+  void addClients() {
+    CLI::App& client =
+        addClient("client", "Run one command, or open a prompt: tables, schema T, sql: Q", "QUERY");
+    client
+        .add_flag_callback(
+            "--llm", [this] { line_.client.mode = client::Mode::Agent; }, "Answer questions in plain English")
+        ->excludes(client.get_option("--llm-single-shot"));
+    client.add_flag("--gui", line_.gui, "Do as `db-mcp gui` does")->excludes(client.get_option("QUERY"));
+    addClient("ask", "Answer a question in plain English, with the query and rows behind the answer",
+              "QUESTION")
+        .preparse_callback([this](std::size_t) { line_.client.mode = client::Mode::Agent; });
+  }
+
+  void addSeed() {
+    CLI::App& seed = add("seed", Command::Seed, "Write the demo's datasets; no existing file is touched");
+    CLI::Option* folder =
+        seed.add_option("--dir", line_.seedFolder, "Where to write them")->capture_default_str();
+    seed.add_option("--db-path", line_.seedDatabase, "Write only the shop, to this file")->excludes(folder);
+    seed.add_option("--mongodb", line_.seedMongodb,
+                    "Load only the reviews and tickets, into the database of this URL")
+        ->excludes(folder)
+        ->excludes("--db-path");
+    seed.add_flag("--quiet", line_.quiet, "Print nothing");
   }
 
   CLI::App& addClient(const std::string& name, const std::string& help, const std::string& positional) {
@@ -281,13 +299,17 @@ private:
         continue;
       std::string flag(setting.flag);
       std::string help = fmt::format("{} [{}]", setting.help, setting.variable);
-      if (setting.isSwitch() && setting.fallback == "false")
-        command.add_flag_callback(flag, [this, flag] { line_.arguments.flags[flag] = "true"; }, help);
-      else
-        addValue(flag, help)
-            ->type_name(setting.choices.empty() ? "VALUE" : std::string(setting.choices))
-            ->default_str(std::string(setting.fallback));
+      CLI::Option* option =
+          setting.takesValue()
+              ? addValue(flag, help)
+                    ->type_name(setting.choices.empty() ? "VALUE" : std::string(setting.choices))
+                    ->default_str(std::string(setting.fallback))
+              : command.add_flag_callback(flag, [this, flag] { line_.arguments.flags[flag] = "true"; }, help);
+      if (!std::ranges::contains(everydayFlags, setting.flag))
+        option->group(widest == Scope::Client ? "" : headingOf(setting.scope));
     }
+    if (widest == Scope::Client)
+      command.footer("It also takes the other options of `db-mcp server --help`.");
   }
 
   /// A word that is not understood is named without any value, which may be a secret.
@@ -319,6 +341,10 @@ std::expected<CommandLine, int> parseCommandLine(std::span<char* const> words) {
   if (program == "db-mcp-server" || program == "db-mcp-client" || program == "db-mcp-seed" ||
       program == "db-mcp-describe" || program == "db-mcp-gui")
     arguments.insert(arguments.begin(), program.substr(program.rfind('-') + 1));
+  if (!arguments.empty() && arguments.front() == "help") {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
   Parser parser(arguments.empty() ? "" : arguments.front());
   return std::move(parser).parse(std::move(arguments));
 }

@@ -1,7 +1,6 @@
 // What include/db-mcp.h declares.
 #include "agent/agent.h"
 #include "agent/local_tools.h"
-#include "agent/model_choice.h"
 #include "base/log.h"
 #include "client/connection.h"
 #include "main/engines.h"
@@ -18,15 +17,6 @@ namespace {
 
 namespace agent = dbmcp::agent;
 namespace json = dbmcp::json;
-
-struct Silent final : agent::Listener {
-  void onText(std::string_view) override {}
-  void onNotice(std::string_view) override {}
-  void onTurn() override {}
-  void onRemark(std::string_view) override {}
-  void onCall(const agent::Step&) override {}
-  void onResult(const agent::Step&) override {}
-};
 
 /// Lets nothing out but our own Error.
 auto guarded(const dbmcp::Redactor& redact, const auto& work) {
@@ -99,7 +89,7 @@ struct Client::State {
   std::stop_source stop;
 
   std::mutex conversationMutex; ///< For the three below.
-  Silent listener;
+  agent::Listener listener;
   std::optional<dbmcp::llm::Model> model;
   std::optional<agent::Agent> agent;
 };
@@ -172,7 +162,7 @@ Answer Client::ask(const std::string& question) {
   return state.attempt([&](const std::stop_token& stop) {
     std::scoped_lock lock(state.conversationMutex);
     if (!state.agent) {
-      auto& model = state.model.emplace(agent::chooseModel(state.settings), state.settings.redact,
+      auto& model = state.model.emplace(dbmcp::llm::chooseModel(state.settings), state.settings.redact,
                                         state.listener, stop);
       state.agent.emplace(model, *state.tools, state.listener, static_cast<int>(state.settings.maxTurns));
     }

@@ -12,6 +12,7 @@
 #include "setup/index_command.h"
 #include "setup/new_settings.h"
 #include "setup/password_command.h"
+#include "setup/server_command.h"
 
 #include <csignal>
 
@@ -24,59 +25,57 @@ namespace {
 
 using Command = CommandLine::Command;
 
-int seed(const CommandLine& line) {
+std::string seed(const CommandLine& line) {
   std::string report;
   if (!line.seedMongodb.empty())
     report = seedMongodb(line.seedMongodb);
   else
     report = line.seedDatabase.empty() ? seedDemo(line.seedFolder) : seedShop(line.seedDatabase);
-  fmt::print("{}", line.quiet ? "" : report);
-  return EXIT_SUCCESS;
+  return line.quiet ? "" : report;
 }
 
-int init(const CommandLine& line, const Settings& settings) {
-  if (line.desktopClient.empty()) {
-    fmt::print("{}", writeNewSettings(line.initFolder, line.initFrom, line.arguments, settings, makeDriver));
-    return EXIT_SUCCESS;
-  }
+std::string init(const CommandLine& line, const Settings& settings) {
+  if (line.desktopClient.empty())
+    return writeNewSettings(line.initFolder, line.initFrom, line.arguments, settings, makeDriver);
   auto [block, advice] = clientSettings(line.desktopClient, line.wsl, line.arguments, settings);
   fmt::print(stderr, "{}", advice);
-  fmt::print("{}", block);
-  return EXIT_SUCCESS;
+  return block;
 }
 
-int curate(const CommandLine& line, const Settings& settings) {
+std::string examples(const Curation& curation, const Settings& settings) {
+  if (curation.action != "add")
+    return curateExamples(curation, settings);
   AlarmClock clock;
-  if (line.curation.action == "add")
-    fmt::print("{}", addExample(line.curation, Sources(settings, clock, makeDriver)));
-  else
-    fmt::print("{}", (line.command == Command::Examples ? curateExamples : curateCorrections)(line.curation,
-                                                                                              settings));
-  return EXIT_SUCCESS;
+  return addExample(curation, Sources(settings, clock, makeDriver));
 }
 
 Settings settingsOf(const CommandLine& line) {
   Arguments arguments = line.arguments;
   if (!line.evaluation.databases.empty())
     arguments.sources.append_range(eval::databasesIn(line.evaluation.databases));
+  if (!line.desktopClient.empty())
+    std::ranges::transform(arguments.sources, arguments.sources.begin(), withAnyPassword);
   return loadSettings(arguments, processEnvironment(), fs::current_path());
 }
 
-int withSources(const CommandLine& line, const Settings& settings) {
-  const Command command = line.command;
+int withSources(int (*command)(Sources&), const Settings& settings) {
   AlarmClock clock;
-  if (command == Command::Doctor || command == Command::Index || command == Command::Describe) {
-    Sources sources(settings, clock, makeDriver);
-    if (command == Command::Doctor)
-      return runDoctor(sources);
-    return command == Command::Index ? runIndex(sources) : runDescribe(sources);
-  }
+  Sources sources(settings, clock, makeDriver);
+  return command(sources);
+}
+
+int serve(const CommandLine& line, const Settings& settings) {
+  if (line.gui && !line.arguments.sources.empty())
+    if (std::vector<fs::path> missing = missingFiles(settings.sources);
+        missing.size() == settings.sources.size())
+      throw Error(Failure::Invalid, "There is no {}.", missing.front().string());
   // Only the page invites an upload, so a plain server with nothing to serve is more likely a slip.
   auto servable = [&](Settings loaded) {
     if (!line.gui && !loaded.allowAddingSources)
       requireSources(loaded);
     return loaded;
   };
+  AlarmClock clock;
   Toolbox toolbox(servable(settings), clock, makeDriver);
   std::optional<Reloader> reloader;
   if (settings.transport == "http")
@@ -85,32 +84,53 @@ int withSources(const CommandLine& line, const Settings& settings) {
                    {.page = line.gui, .anyPort = line.gui && !line.arguments.flags.contains("--port")});
 }
 
+int print(std::string_view text) {
+  fmt::print("{}", text);
+  return EXIT_SUCCESS;
+}
+
 int run(const CommandLine& line, Redactor& redact) {
-  if (line.command == Command::Seed)
-    return seed(line);
-  if (line.command == Command::HashPassword)
+  auto settings = [&] {
+    Settings loaded = settingsOf(line);
+    redact = loaded.redact;
+    if (line.command == Command::Client) // Its server does the rest.
+      return loaded;
+    if (loaded.logFormat == "json")
+      logAsJson();
+    std::ranges::for_each(loaded.warnings, warn);
+    return loaded;
+  };
+  switch (line.command) {
+  case Command::Server:
+    return serve(line, settings());
+  case Command::Client:
+    return client::runClient(settings(), line.client);
+  case Command::Seed:
+    return print(seed(line));
+  case Command::Import:
+    return print(importFile(line.importRequest, settings()));
+  case Command::Init:
+    return print(init(line, settings()));
+  case Command::Doctor:
+    return withSources(runDoctor, settings());
+  case Command::Index:
+    return withSources(runIndex, settings());
+  case Command::Describe:
+    return withSources(runDescribe, settings());
+  case Command::Corrections:
+    return print(curateCorrections(line.curation, settings()));
+  case Command::Examples:
+    return print(examples(line.curation, settings()));
+  case Command::Eval:
+    return eval::run(line.evaluation, settings(), makeDriver);
+  case Command::HashPassword:
     return runHashPassword();
-  if (line.command == Command::Completions || line.command == Command::Reference) {
-    fmt::print("{}", line.command == Command::Reference ? reference() : completionScript(line.shell));
-    return EXIT_SUCCESS;
+  case Command::Completions:
+    return print(completionScript(line.shell));
+  case Command::Reference:
+    return print(reference());
   }
-  const Settings settings = settingsOf(line);
-  redact = settings.redact;
-  if (line.command == Command::Client)
-    return client::runClient(settings, line.client);
-  if (settings.logFormat == "json")
-    logAsJson();
-  for (const std::string& warning : settings.warnings)
-    warn(warning);
-  if (line.command == Command::Eval)
-    return eval::run(line.evaluation, settings, makeDriver);
-  if (line.command == Command::Import) {
-    fmt::print("{}", importFile(line.importRequest, settings));
-    return EXIT_SUCCESS;
-  }
-  if (line.command == Command::Corrections || line.command == Command::Examples)
-    return curate(line, settings);
-  return line.command == Command::Init ? init(line, settings) : withSources(line, settings);
+  std::unreachable();
 }
 
 /// By default each large reply's memory goes back to the kernel, and faulting it in again for the next takes

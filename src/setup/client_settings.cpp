@@ -132,6 +132,8 @@ ClientSettings clientSettings(std::string_view client, const std::optional<std::
     advice +=
         replaceAll(chosen.howToSupply, "{}", fmt::format("{}", fmt::join(command.variables, ", "))) + '\n';
   }
+  for (const fs::path& path : missingFiles(settings.sources))
+    advice += fmt::format("There is no {} yet.\n", path.string());
   return {indented(block) + '\n', advice};
 }
 

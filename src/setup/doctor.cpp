@@ -1,7 +1,5 @@
 #include "setup/doctor.h"
 
-#include "agent/model_choice.h"
-#include "base/process.h"
 #include "client/printable.h"
 #include "guard/idle_rules.h"
 #include "knowledge/meanings.h"
@@ -116,7 +114,11 @@ void checkSource(Source& source, const Settings& settings, Report& report) {
   report.attempt(settings.redact, [&] {
     std::shared_ptr<const Catalog> catalog = source.wholeCatalog(call);
     std::size_t visible = source.lastSchema()->catalog().tables().size();
-    report.ok(fmt::format("Connected; {} of its {} tables are visible.", visible, catalog->tables().size()));
+    if (catalog->tables().empty())
+      report.warning("Connected, but it has no tables, or none that this account may read.");
+    else
+      report.ok(
+          fmt::format("Connected; {} of its {} tables are visible.", visible, catalog->tables().size()));
     if (const Permissions& permissions = source.settings().permissions; permissions.write)
       report.warning(permissions.drop ? "Writes are on, with those that destroy data." : "Writes are on.");
     for (const std::string& rule : idleRules(source.settings().permissions, *catalog))
@@ -169,22 +171,14 @@ void checkKnowledgeBase(std::string_view setting, const Redactor& redact, Report
     report.attempt(redact, [&] { readPassages(folder, file.first); });
 }
 
-struct Quiet final : llm::Listener {
-  void onText(std::string_view) override {}
-  void onNotice(std::string_view) override {}
-};
-
 void tryModel(const llm::Chosen& chosen, const Redactor& redact, Report& report) {
   // A local model is not started, since that could mean downloading gigabytes.
   if (const auto* local = std::get_if<llm::LocalModel>(&chosen)) {
-    if (!findProgram("llama-server"))
-      throw Error(Failure::Unavailable, "llama-server is not on PATH. Install llama.cpp.");
-    if (local->isFile && !stampOf(resolvePath(local->name, {})))
-      throw Error(Failure::Unavailable, "There is no file {}.", local->name);
+    llm::requireInstalled(*local);
     report.ok(fmt::format("llama.cpp is installed, to run {}.", local->name));
     return;
   }
-  Quiet quiet;
+  llm::Listener quiet;
   llm::Model model(chosen, redact, quiet, {});
   model.reply({.system = "This is a test of the connection.", .messages = {"Reply with one word."}}, quiet,
               {});
@@ -195,7 +189,7 @@ void checkModel(const Settings& settings, Report& report) {
   report.heading("Model");
   std::optional<llm::Chosen> chosen;
   try {
-    chosen = agent::chooseModel(settings);
+    chosen = llm::chooseModel(settings);
   } catch (const Error& error) {
     report.warning(fmt::format("Only `ask` needs one. {}", settings.redact(error.what())));
   }

@@ -167,9 +167,8 @@ std::string writeNewSettings(const fs::path& folder, const fs::path& from, const
   report.append_range(foreign.leftOut);
   if (sources.empty())
     report.emplace_back("It names no source yet. Add yours under `sources`.");
-  for (const SourceSettings& source : sources)
-    if (source.engine != "files" && !source.path.empty() && !stampOf(source.path))
-      report.push_back(fmt::format("There is no {} yet.", source.path.string()));
+  for (const fs::path& path : missingFiles(sources))
+    report.push_back(fmt::format("There is no {} yet.", path.string()));
   report.push_back(fmt::format("Serve it with: db-mcp server --config {}{}", file.string(),
                                from.empty() || foreign.tools.empty() ? "" : " --tools " + foreign.tools));
   return join(report, "\n") + '\n';

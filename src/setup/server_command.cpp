@@ -1,8 +1,10 @@
 #include "setup/server_command.h"
 
 #include "base/text.h"
+#include "config/file_names.h"
 #include "config/settings_file.h"
 #include "config/settings_table.h"
+#include "config/source_secrets.h"
 
 #include <fmt/format.h>
 
@@ -12,20 +14,9 @@
 namespace dbmcp {
 namespace {
 
-bool isFile(const fs::path& path) {
-  std::error_code error;
-  return fs::is_regular_file(path, error);
-}
-
 bool same(const SourceSettings& a, const SourceSettings& b) {
   return a.name == b.name && a.path == b.path && a.address.hosts == b.address.hosts &&
          a.address.database == b.address.database;
-}
-
-std::string variableFor(const SourceSettings& source, std::string_view secret) {
-  std::string name = upper(fmt::format("db_mcp_{}_{}", source.name, secret));
-  std::ranges::replace_if(name, [](char c) { return !isLetter(c) && !isDigit(c); }, '_');
-  return name;
 }
 
 std::string queryOf(const SourceSettings& source, const Refer& refer) {
@@ -38,6 +29,16 @@ std::string queryOf(const SourceSettings& source, const Refer& refer) {
                          isSecretOption(name) ? refer(variableFor(source, name), text) : text);
   }
   return query;
+}
+
+/// `command` is a file, or words with spaces between.
+std::string withAbsolutePaths(const std::string& command) {
+  if (isFile(command))
+    return fs::absolute(command);
+  std::vector<std::string> words;
+  for (std::string_view word : split(command, ' '))
+    words.emplace_back(isFile(word) ? fs::absolute(word).string() : std::string(word));
+  return join(words, " ");
 }
 
 class Builder {
@@ -87,7 +88,7 @@ private:
   std::string argumentFor(const SourceSettings& source) {
     std::string location = locationOf(source, [&](const std::string& variable, std::string_view) {
       command_.variables.insert(variable);
-      return "${" + variable + '}';
+      return "";
     });
     return parseSource(location).name == source.name ? location : source.name + '=' + location;
   }
@@ -102,16 +103,28 @@ private:
     const Variables::Value* variable = variables_.find(setting.variable);
     if (typed == arguments_.flags.end() && !variable)
       return;
-    if (setting.key == "knowledge")
-      add({flag, join(settings_.knowledgeBases, ",")});
-    else if (const auto* path = std::get_if<fs::path Settings::*>(&setting.field))
-      add({flag, settings_.**path});
-    else if (setting.key == "dbt" && settings_.dbt.contains("://")) // It may be signed.
+    // A manifest's URL may be signed.
+    if (setting.isSecret() || (setting.key == "dbt" && settings_.dbt.contains("://"))) {
       command_.variables.emplace(setting.variable);
-    else if (setting.key == "dbt")
-      add({flag, settings_.dbt});
-    else
-      add({flag, typed == arguments_.flags.end() ? variable->text : typed->second});
+      return;
+    }
+    std::string text = typed != arguments_.flags.end() ? typed->second
+                       : variable->file.empty()        ? variable->text
+                                                       : variables_.expand(variable->text, false);
+    if (setting.takesValue())
+      add({flag, fromAnyFolder(setting, text)});
+    else if (parseSwitch(trim(text)))
+      add({flag});
+  }
+
+  std::string fromAnyFolder(const Setting& setting, const std::string& text) const {
+    if (const auto* path = std::get_if<fs::path Settings::*>(&setting.field))
+      return settings_.**path;
+    if (setting.key == "knowledge")
+      return join(settings_.knowledgeBases, ",");
+    if (setting.key == "middleware")
+      return withAbsolutePaths(text);
+    return setting.key == "dbt" ? settings_.dbt : text;
   }
 
   void addProfileFolder() {
@@ -143,10 +156,29 @@ std::string locationOf(const SourceSettings& source, const Refer& refer) {
   }
   std::string credentials = percentEncode(address.user);
   if (std::string password = address.password.value_or(""); !password.empty())
-    credentials += ':' + refer(variableFor(source, "password"), percentEncode(password));
+    if (std::string reference = refer(variableFor(source, "password"), percentEncode(password));
+        !reference.empty())
+      credentials += ':' + reference;
   return fmt::format("{}://{}{}{}/{}{}", address.scheme, credentials, credentials.empty() ? "" : "@",
                      address.hosts, replaceAll(percentEncode(address.database), "%2F", "/"),
                      queryOf(source, refer));
+}
+
+std::string withAnyPassword(std::string source) {
+  std::size_t end = source.rfind("}@");
+  std::size_t start = source.rfind(":${", end);
+  if (end != std::string::npos && start != std::string::npos &&
+      isIdentifier(source.substr(start + 3, end - start - 3)))
+    source.replace(start + 1, end - start, "never-shown");
+  return source;
+}
+
+std::vector<fs::path> missingFiles(std::span<const SourceSettings> sources) {
+  std::vector<fs::path> missing;
+  for (const SourceSettings& source : sources)
+    if (!source.path.empty() && !hasWildcards(source.path.native()) && !stampOf(source.path))
+      missing.push_back(source.path);
+  return missing;
 }
 
 ServerCommand portableServerCommand(const Arguments& arguments, const Settings& settings) {

@@ -5,12 +5,13 @@
 
 #include <functional>
 #include <set>
+#include <span>
 
 namespace dbmcp {
 
 struct ServerCommand {
   std::vector<std::string> arguments; ///< After the program.
-  /// What `${VAR}` refers to in the arguments and in the settings file. Each password has become one.
+  /// Those that it needs: one for each secret, and those that the settings file refers to.
   std::set<std::string> variables;
 };
 
@@ -19,6 +20,11 @@ using Refer = std::function<std::string(const std::string& variable, std::string
 
 /// A source's path or URL, without its name.
 std::string locationOf(const SourceSettings& source, const Refer& refer);
+
+/// A SOURCE argument whose password is a `${VAR}`, made readable where that is not set.
+std::string withAnyPassword(std::string source);
+
+std::vector<fs::path> missingFiles(std::span<const SourceSettings> sources);
 
 ServerCommand portableServerCommand(const Arguments& arguments, const Settings& settings);
 

@@ -3,11 +3,12 @@
 import shutil
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 import pytest
 from servers import mongodb, postgresql
 from servers.certificates import self_signed
-from support.harness import TOOLS
+from support.harness import ROOT, TOOLS
 from support.sealed import Sealed, dev
 
 
@@ -31,6 +32,17 @@ def check_authorities(installed, source, certificate):
     assert "certificate" in str(attempt())
     assert attempt(SSL_CERT_FILE=certificate) is True
     assert attempt(authority=certificate) is True
+
+
+def test_needs_nothing_of_the_clone(program, installed, tmp_path):
+    prefix = Path(program).parents[1]
+    for path in prefix.rglob("*"):
+        assert path.resolve().is_relative_to(prefix)
+        contents = path.read_bytes() if path.is_file() else b""
+        assert not any(bytes(folder) + b"/" in contents for folder in (ROOT, TOOLS)), path
+    (tmp_path / "sums.csv").write_text("n\n1\n2\n")
+    with installed("sums.csv", hidden=[TOOLS, ROOT]) as client:
+        assert client.rows("SELECT sum(n) FROM sums") == [[3]]
 
 
 def test_reads(installed, server, database):

@@ -138,6 +138,42 @@ def test_piped_lines_all_run_and_any_failure_counts(client):
     assert "schema TABLE" in output(client(input="help"))
 
 
+@pytest.mark.parametrize(
+    ("script", "printed"),
+    [
+        ("SELECT count(*) AS n FROM pets\nWHERE name = 'Ada'\n", "n\n1\n"),
+        ("-- why\r\nSELECT\r\n1 AS a,\r\n2 AS b; -- done\r\nSELECT 3 AS c;\r\n/* end */", "a,b\n1,2\nc\n3\n"),
+        (
+            "WITH t AS (SELECT 1 AS a)\nSELECT a FROM t UNION ALL\nSELECT 2\nsql: SELECT 3 AS b",
+            "a\n1\n2\nb\n3\n",
+        ),
+        ("SELECT length('a;\n\n b') AS n\nquit\nSELECT 2", "n\n6\n"),
+        ("SELECT 1 AS\nnew,\n2\n  help", "new,help\n1,2\n"),
+        ("  SELECT 1 AS a\n  SELECT 2 AS b", "a\n1\nb\n2\n"),
+    ],
+)
+def test_sql_may_run_over_several_lines(client, script, printed):
+    assert output(client("--format", "csv", input=script)) == printed
+
+
+def test_a_bad_line_is_not_taken_into_the_query_before_it(client):
+    done = client(
+        "--format", "csv", input="SELECT 1 AS a FROM pets LIMIT 1\nbogus\nSELECT (\nsql: SELECT 2 AS b"
+    )
+    assert (done.returncode, done.stdout, done.stderr.count("Error: ")) == (1, "a\n1\nb\n2\n", 2)
+
+
+def test_a_pasted_query_runs_whole(terminal, pets):
+    prompt = terminal("client", "--db", pets)
+    prompt.enter("SELECT 40 + count(*) FROM pets\nWHERE name = 'Ada'")
+    assert "41" in prompt.expect("(1 row)")
+
+
+def test_without_a_source_it_says_how_to_give_one(db_mcp, pets):
+    (complaint,) = db_mcp("client", pets).stderr.splitlines()
+    assert "--db" in complaint
+
+
 def test_a_name_picks_the_source(client, tmp_path):
     with closing(sqlite3.connect(tmp_path / "zoo.db")) as database:
         database.executescript("CREATE TABLE pets (name); INSERT INTO pets VALUES ('Leo');")

@@ -204,6 +204,16 @@ def test_saved_answers_are_never_mixed_with_other_ones(evaluate, model, cats, wr
     assert "100.0% (1/1)" in evaluate(server, cats(1), *options, "--restart").stdout
 
 
+def test_a_changed_knowledge_base_is_not_resumed_from(evaluate, model, cats, tmp_path):
+    (note := tmp_path / "notes/cats.md").parent.mkdir()
+    note.write_text("Cats purr.")
+    arguments = model("chat", *answers(CATS)), cats(1), "--config", "context", "--knowledge", "notes"
+    evaluate(*arguments)
+    assert "Resuming" in evaluate(*arguments).stderr
+    note.write_text("Cats hiss.")
+    assert "--restart" in evaluate(*arguments, status=1).stderr
+
+
 def test_no_gain_is_claimed_over_a_baseline_with_fewer_turns(evaluate, model, cats, saved):
     server = model("chat", *answers(MISSPELT, CATS))
     evaluate(server, cats(1), "--config", "baseline", "--max-turns", 2)

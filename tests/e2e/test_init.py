@@ -109,7 +109,7 @@ def test_a_password_becomes_a_variable_in_the_clients_syntax(db_mcp, client, ref
     assert VARIABLE in done.stderr
     block = json.loads(done.stdout)
     printed = block[SERVERS_KEY[client]]["db-mcp"]
-    assert f"postgresql://reader:${{{VARIABLE}}}@127.0.0.1:1/sales?sslmode=require" in printed["args"]
+    assert "postgresql://reader@127.0.0.1:1/sales?sslmode=require" in printed["args"]
     assert printed["env"] == {VARIABLE: reference}
     prompts = [(prompt["id"], prompt["password"]) for prompt in block.get("inputs", [])]
     assert prompts == ([(VARIABLE, True)] if client == "vscode" else [])
@@ -118,8 +118,35 @@ def test_a_password_becomes_a_variable_in_the_clients_syntax(db_mcp, client, ref
 def test_secrets_and_files_in_the_query_string(entry, tmp_path):
     (tmp_path / "ca.pem").touch()
     printed = entry("hr=postgresql://127.0.0.1:1/x?password=canary1&sslpassword=canary2&sslrootcert=ca.pem")
-    secrets = "password=${DB_MCP_HR_PASSWORD}&sslpassword=${DB_MCP_HR_SSLPASSWORD}"
+    assert list(printed["env"]) == ["DB_MCP_HR_PASSWORD", "DB_MCP_HR_SSLPASSWORD"]
+    secrets = "password=&sslpassword="
     assert f"hr=postgresql://127.0.0.1:1/x?{secrets}&sslrootcert={tmp_path}/ca.pem" in printed["args"]
+
+
+def test_a_password_need_not_be_set_yet(entry):
+    printed = entry("postgresql://reader:${NOT_SET}@127.0.0.1:1/sales")
+    assert (printed["args"][1], printed["env"]) == ("postgresql://reader@127.0.0.1:1/sales", {VARIABLE: ""})
+
+
+def test_secret_settings_are_asked_for_and_never_printed(entry, pets):
+    secrets = {"MCP_MEMORY_URL": "postgresql://u:canary@127.0.0.1:1/m", "MCP_EMBEDDINGS_API_KEY": "canary"}
+    printed = entry(pets, env=secrets)
+    assert all(printed["args"]) and printed["env"] == dict.fromkeys(secrets, "")
+
+
+def test_switches_programs_and_references_are_carried(entry, pets, tmp_path):
+    (tmp_path / "policy.py").touch()
+    (tmp_path / ".env").write_text("FEW=3\nMCP_MAX_ROWS=${FEW}\n")
+    printed = entry(pets, "--allow-adding-sources", "--middleware", "python3 policy.py")
+    middleware = "--middleware", f"python3 {tmp_path}/policy.py"
+    assert printed["args"][-5:] == ["--max-rows", "3", *middleware, "--allow-adding-sources"]
+    assert entry(pets, env={"MCP_ALLOW_ADDING_SOURCES": "no"})["args"][-2:] == ["--max-rows", "3"]
+
+
+def test_a_file_that_is_not_there_is_pointed_out(db_mcp):
+    assert "typo.db yet" in db_mcp("init", "--client", "cursor", "typo.db").stderr
+    refused = db_mcp("gui", "typo.db")
+    assert refused.returncode == 1 and "typo.db" in refused.stderr
 
 
 def test_windows_reaches_wsl_without_a_shell_and_passes_the_variables(entry):

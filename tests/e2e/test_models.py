@@ -2,12 +2,13 @@
 
 import json
 import os
+import socket
 import sys
 import time
 from email.utils import formatdate
 
 import pytest
-from servers.server import ROOT, free_port
+from servers.server import ROOT, free_port, wait_until
 from support.model_server import KEY, Reply, Status, query
 
 every_api = pytest.mark.parametrize("api", ["anthropic", "responses", "chat"])
@@ -222,6 +223,29 @@ def test_a_local_model_is_stopped_when_the_client_is(terminal, llama, pets, tmp_
     screen.process.terminate()
     assert screen.finish() == 143
     llama_report(tmp_path)
+
+
+def test_a_local_model_is_stopped_when_the_client_is_killed(terminal, llama, pets, tmp_path):
+    screen = terminal("ask", "--db", pets, env=llama("SELECT 1", "One."))
+    screen.enter("One?")
+    screen.expect("(1 row)")
+    arguments = json.loads((tmp_path / "llama-report.json").read_text())["arguments"]
+    address = "127.0.0.1", int(arguments[arguments.index("--port") + 1])
+
+    def listens():
+        with socket.socket() as probe:
+            return probe.connect_ex(address) == 0
+
+    assert listens()
+    screen.process.kill()
+    wait_until(lambda: not listens(), "the end of llama-server")
+
+
+def test_a_server_may_name_its_model_after_a_file(ask, model, tmp_path):
+    server = model("chat", "Hello.")
+    (tmp_path / ".env").write_text("MCP_MODEL=chat:theirs.gguf")
+    assert ask(server.env | {"MCP_MODEL": ""}).stdout == "Hello.\n"
+    assert server.bodies[0]["model"] == "theirs.gguf"
 
 
 def test_a_local_model_that_does_not_load_shows_why(ask, llama):

@@ -20,6 +20,7 @@ dbmcp_fuzzer(skim sql catalog/names.cpp catalog/secrecy.cpp catalog/text_formats
 dbmcp_fuzzer(source config)
 dbmcp_fuzzer(sse llm)
 dbmcp_fuzzer(statements guard agent/written_calls.cpp checks/magnitudes.cpp checks/verdicts.cpp
+  client/request.cpp client/script.cpp
   dropins/mysql_quoting.cpp dropins/shapes.cpp query/hidden_names.cpp query/schema_view.cpp tools/source_statement.cpp)
 dbmcp_fuzzer(syntax sql)
 dbmcp_fuzzer(values clickhouse_driver drivers/mongodb/dates.cpp drivers/postgresql/types.cpp

@@ -1,9 +1,12 @@
-// Any text, as CREATE DATABASE, as a statement in MySQL's quoting or as what a model wrote, is read or fails
-// with an Error. Quoting anew keeps the ends of statements, and hiding secrets keeps a statement's meaning.
+// Any text, as CREATE DATABASE, as a statement in MySQL's quoting, as the client's input or as what a model
+// wrote, is read or fails with an Error. Quoting anew keeps the ends of statements, and hiding secrets keeps
+// a statement's meaning.
 #include "agent/written_calls.h"
 #include "base/error.h"
 #include "checks/magnitudes.h"
 #include "checks/verdicts.h"
+#include "client/request.h"
+#include "client/script.h"
 #include "dropins/mysql_quoting.h"
 #include "dropins/shapes.h"
 #include "query/schema_view.h"
@@ -75,6 +78,18 @@ void asProse(std::string_view text) {
     std::abort();
 }
 
+void asScript(std::string_view text) {
+  client::Script script(client::Mode::Commands);
+  for (std::string_view line : split(text.substr(0, client::Script::maxRequestBytes / 2), '\n'))
+    script.add(line);
+  script.endStatement();
+  while (std::optional<std::string> request = script.take()) {
+    if (!text.contains(*request))
+      std::abort();
+    attempt([&] { return client::parseRequest(*request, client::Mode::Commands, {}); });
+  }
+}
+
 } // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name for it.
@@ -84,6 +99,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   asMysql(text);
   asDefinition(text);
   asProse(text);
+  asScript(text);
   std::ignore = agent::findWrittenCall(text);
   return 0;
 }

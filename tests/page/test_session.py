@@ -60,6 +60,28 @@ def test_an_ended_session_loses_nothing_and_people_are_kept_apart(serve_http, ne
     expect(tab.grid).to_be_hidden()
 
 
+@pytest.mark.parametrize(("choice", "kept"), [("Keep", True), ("Delete", False)])
+def test_signing_out_offers_to_delete_what_the_browser_holds(serve_http, pets, new_tab, choice, kept):
+    tab = new_tab(serve_http(pets)).open()
+    tab.run("SELECT name FROM pets")
+    expect(tab.grid).to_be_visible()
+    tab.button("Sign out operator").click()
+    tab.check_accessibility()
+    tab.button(f"{choice} them and sign out").click()
+    expect(tab.page.get_by_label("Access token")).to_be_focused()
+    stored = tab.page.evaluate("JSON.stringify([{...localStorage}, {...sessionStorage}])")
+    assert ("Ada" in stored, "FROM pets" in stored) == (kept, kept)
+
+
+def test_a_name_like_the_operators_is_its_own(serve_http, pets, new_tab):
+    tab = new_tab(serve_http(pets))
+    tab.page.route(
+        "**/api/me",
+        lambda route: route.fulfill(json=route.fetch().json() | {"name": "http://id.example/ana"}),
+    )
+    expect(tab.open().button("Sign out http://id.example/ana")).to_be_visible()
+
+
 def second_tab(tab):
     page = tab.context.new_page()
     page.goto(f"{tab.origin}/#token={harness.TOKEN}")

@@ -18,12 +18,14 @@ def dev(*arguments, cwd=ROOT):
     return done.stdout
 
 
-def seal(program, folder, authority=None, **variables):
-    """Returns a script that runs `program` with only these variables, and `authority` as the system's one."""
+def seal(program, folder, authority=None, hidden=(), **variables):
+    """Returns a script that runs `program` with only these variables, and `authority` as the system's one.
+    What built it is out of sight, as are the folders `hidden`."""
     if not shutil.which("unshare") or subprocess.run([*UNSHARE, "true"], timeout=PATIENCE).returncode:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("This system gives no mount namespace.")
     steps = [
-        ["mount", "-t", "tmpfs", "none", path] for path in (TOOLS / "build", TOOLS / "duckdb", ROOT / "build")
+        ["mount", "-t", "tmpfs", "none", path]
+        for path in (TOOLS / "build", TOOLS / "duckdb", ROOT / "build", *hidden)
     ]
     if authority:
         (certificates := folder / "certs").mkdir(exist_ok=True)

@@ -14,11 +14,11 @@ export function load<T>(key: string, shelf: Shelf = "localStorage"): T | undefin
   }
 }
 
-export function loadAll<T>(folder: string): T[] {
-  return Object.keys(localStorage)
-    .filter((key) => key.startsWith(prefix + folder))
-    .flatMap((key) => load<T>(key.slice(prefix.length)) ?? []);
-}
+const keysIn = (folder: string, shelf: Shelf) =>
+  Object.keys(window[shelf]).filter((key) => key.startsWith(prefix + folder));
+
+export const loadAll = <T>(folder: string): T[] =>
+  keysIn(folder, "localStorage").flatMap((key) => load<T>(key.slice(prefix.length)) ?? []);
 
 /** False if there is no room. */
 export function save(key: string, value: unknown, shelf: Shelf = "localStorage"): boolean {
@@ -40,4 +40,9 @@ export function saveOwn(key: string, value: unknown): void {
 
 export function remove(key: string): void {
   localStorage.removeItem(prefix + key);
+}
+
+export function removeAll(folder: string): void {
+  for (const shelf of ["localStorage", "sessionStorage"] as const)
+    for (const key of keysIn(folder, shelf)) window[shelf].removeItem(key);
 }

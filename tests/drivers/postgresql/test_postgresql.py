@@ -253,6 +253,14 @@ def test_the_catalog_follows_changes(create, serve, change, sign):
     assert sign in json.dumps(mcp.call("get_schema", table="t"))
 
 
+def test_a_password_in_its_own_variable_needs_no_escapes(create, db_mcp):
+    database, password = create(), "p@ss/w:rd#?%41 &$x"
+    database.execute(f"CREATE TABLE t (n int); CREATE ROLE awkward LOGIN PASSWORD '{password}'")
+    source = "crm=" + as_role(database, "awkward").replace(f":{PASSWORD}", "")
+    done = db_mcp("doctor", source, env={"DB_MCP_CRM_PASSWORD": password})
+    assert done.returncode == 0 and "none that this account may read" in done.stdout
+
+
 def test_the_grants_that_doctor_prints_make_an_account_it_approves(create, serve, db_mcp):
     database = create("CREATE TABLE t AS SELECT 1 AS n; CREATE SCHEMA closed; CREATE TABLE closed.u (n int)")
     report = db_mcp("doctor", database.source).stdout

@@ -9,9 +9,7 @@ function ModelCard() {
   return (
     <section class="card model-card">
       <h3>Connect a model to ask in plain words</h3>
-      <p>
-        Put one of these in a <code>.env</code> file or the environment, then start db-mcp again.
-      </p>
+      <p>Set one of these in the environment, then start db-mcp again.</p>
       <dl>
         <dt>Anthropic</dt>
         <dd>ANTHROPIC_API_KEY=…</dd>

@@ -20,7 +20,7 @@ export async function signIn(token?: string): Promise<void> {
   if (token !== undefined) keepToken(token);
   const person = await request<Me>("GET", "me");
   // The server names the operator by their address, which changes as a laptop moves.
-  if (person.name.startsWith("http:")) person.name = "operator";
+  if (!person.role && /^http:[\da-f.:]+$/.test(person.name)) person.name = "operator";
   // Nothing of the last person's may stay in memory.
   if (me.value && ownFolder.value !== folderOf(person)) return location.reload();
   batch(() => {

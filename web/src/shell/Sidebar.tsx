@@ -5,7 +5,8 @@ import { History } from "../chat/History.tsx";
 import { prefer, preferences, themes } from "../preferences.ts";
 import { Schema } from "../schema/Schema.tsx";
 import { UploadButton } from "../schema/Upload.tsx";
-import { may, me, signOut } from "../session/session.ts";
+import { SignOut } from "../session/SignOut.tsx";
+import { may, me } from "../session/session.ts";
 import { corrections } from "../teach/knowledge.ts";
 import { Button } from "../ui/Button.tsx";
 import { Popover } from "../ui/Popover.tsx";
@@ -48,12 +49,7 @@ export function Sidebar() {
           <PaletteSelect />
           <small class="muted">db-mcp {me.value?.version}</small>
         </Popover>
-        {hasToken() && (
-          <Button quiet icon="leave" onClick={signOut}>
-            Sign out
-            <small>{[me.value?.name, me.value?.role].filter((part) => part).join(" · ")}</small>
-          </Button>
-        )}
+        {hasToken() && <SignOut />}
       </div>
     </nav>
   );
