@@ -208,11 +208,11 @@ def test_unapproved_corrections(serve, pets, tmp_path):
 
 
 def test_documents(serve, pets, tmp_path):
-    for number in range(2100):
+    for number in range(20_100):
         write(tmp_path / f"notes/{number}.md", "Pets.")
     server = capped(serve(pets, "--knowledge", tmp_path / "notes"))
     with soon(server):
-        assert "2000 documents" in reply_to(server, "get_context", question="pets")
+        assert "20000 documents" in reply_to(server, "get_context", question="pets")
 
 
 def write(path, text):

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import socket
 import sqlite3
 import sys
 import time
@@ -176,6 +177,14 @@ def test_what_one_source_hides_from_a_role_is_not_told_of_another(serve_http, pe
     vet = {"sources": {"pets": {}, "shop": {"deny_tables": ["canary_margins"]}}}
     server = serve_http(*write_settings(tmp_path, {"vet": vet}, sources=sources))
     assert Member(server, "vet").call("list_databases")["databases"][0]["description"] == "Not …, but orders."
+
+
+def test_a_silent_source_that_a_role_lacks_stops_none_that_it_has(serve_http, pets, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        sources = {"pets": str(pets), "hr": f"postgresql://nobody@127.0.0.1:{silent.getsockname()[1]}/hr"}
+        server = serve_http(*write_settings(tmp_path, {"vet": {"sources": "pets"}}, sources=sources))
+        assert Member(server, "vet").call("get_context", question="pets")["tables"][0]["name"] == "pets"
+        assert server.close() == 0
 
 
 def test_a_role_only_narrows(serve_http, settings):

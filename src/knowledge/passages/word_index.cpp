@@ -10,16 +10,15 @@ std::int64_t WordIndex::add(std::span<const Passage> passages) {
   std::int64_t first = next_;
   if (passages.empty())
     return first;
+  // The transaction is never ended: each commit would write a segment, and there is no file to commit to.
   if (!database_)
     database_.emplace(":memory:")
         .execute(
             "CREATE VIRTUAL TABLE passages USING fts5(title, text, content = '', contentless_delete = 1, "
-            "tokenize = 'porter unicode61 remove_diacritics 2')");
-  database_->execute("BEGIN");
+            "tokenize = 'porter unicode61 remove_diacritics 2'); BEGIN");
   catalog::Statement insert(*database_, "INSERT INTO passages (rowid, title, text) VALUES (?, ?, ?)");
   for (const auto& [title, text] : passages)
     insert.with(next_++, title, text).next();
-  database_->execute("COMMIT");
   return first;
 }
 
