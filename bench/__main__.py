@@ -10,24 +10,28 @@ from pathlib import Path
 
 from servers.server import NotInstalled
 
-from bench import checks, corpus, crowd, federation, files, page, recall, replicas, sizes, soak, tokens
+from bench import chart, checks, corpus, crowd, federation, files, page, recall, replicas, sizes, soak, tokens
 from bench.engines import ENGINES, workbench
 from bench.race import race
 from bench.scenarios import SCENARIOS, Effort
 
 PACK = "text-to-sql.tar.xz"
+CHARTED = ("start", "1", "100", "10000")
 
 
 def time_servers(chosen: Namespace) -> bool:
     effort = Effort(rounds=1, seconds=0.05) if chosen.quick else Effort(rounds=9, seconds=0.4)
     scenarios = [scenario for scenario in SCENARIOS if scenario.key in chosen.only]
     all_met = True
+    leads: chart.Leads = {}
     for engine in chosen.engine:
         try:
             with workbench(engine) as bench:
-                all_met &= race(bench, scenarios, effort)
+                all_met &= race(bench, scenarios, effort, leads)
         except NotInstalled as failure:
             print(f"{ENGINES[engine].title} was not measured: {failure}\n")
+    if chosen.chart:
+        chosen.chart.write_text(chart.svg(leads, [s.title for s in scenarios if s.key in CHARTED]))
     return all_met
 
 
@@ -78,6 +82,7 @@ def parser() -> ArgumentParser:
     takes_some(options, "--engine", ENGINES)
     takes_some(options, "--only", (scenario.key for scenario in SCENARIOS))
     takes_quick(options)
+    options.add_argument("--chart", metavar="SVG", type=Path, help="also draw the leads")
 
     options = command(
         "sizes",

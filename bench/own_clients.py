@@ -3,7 +3,7 @@
 import os
 import subprocess
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -41,8 +41,11 @@ def chdb(source: Source) -> list[str | Path]:
 
 @contextmanager
 def piped(command: Callable[[Source], list[str | Path]], source: Source, size: int) -> Iterator[Ask]:
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command(source), env={"PATH": os.environ["PATH"]}, **pipes) as client:  # type: ignore[call-overload]
+    pipe, path = subprocess.PIPE, {"PATH": os.environ["PATH"]}
+    with subprocess.Popen(
+        command(source), env=path, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+    ) as client:
+        assert client.stdin and client.stdout
         ends = [client.stdin.fileno(), client.stdout.fileno()]
         yield lambda spans, seconds: stopwatch(
             ["stdio", *ends, size], [f"{span.sql()};\n".encode() for span in spans], seconds, ends
@@ -62,7 +65,7 @@ def clickhouse(source: Source, size: int) -> Iterator[Ask]:
     )
 
 
-OWN_CLIENTS = {
+OWN_CLIENTS: dict[str, Callable[[Source, int], AbstractContextManager[Ask]]] = {
     "duckdb": partial(piped, duckdb),
     "mysql": partial(piped, mysql),
     "clickhouse": clickhouse,

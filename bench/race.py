@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from itertools import islice
 from statistics import median
 
+from bench.chart import Leads
 from bench.contenders import DB_MCP, PEERS, Contender
 from bench.engines import Workbench
 from bench.own_clients import OWN_CLIENTS, round_trips
@@ -50,6 +51,14 @@ def answers(server: Contender, bench: Workbench) -> bool:
     return True
 
 
+def lead_of(scenario: Scenario, figures: Figures) -> float | None:
+    ours = figures[DB_MCP.name]
+    peers = [figure for name, figure in figures.items() if name not in (DB_MCP.name, OWN) and figure]
+    if not ours or not peers:
+        return None
+    return ours / max(peers) if scenario.more_is_better else min(peers) / ours
+
+
 def verdict(scenario: Scenario, engine: str, figures: Figures) -> tuple[str, str, str]:
     """db-mcp's lead, the target, and whether it is met."""
     ours = figures[DB_MCP.name]
@@ -59,8 +68,7 @@ def verdict(scenario: Scenario, engine: str, figures: Figures) -> tuple[str, str
     target = scenario.leads.get(engine, 1)
     if ours is None:
         return "", f"{target}x", MISSED
-    peers = [figure for name, figure in figures.items() if name not in (DB_MCP.name, OWN) and figure]
-    lead = None if not peers else ours / max(peers) if scenario.more_is_better else min(peers) / ours
+    lead = lead_of(scenario, figures)
     shown, own = f"{lead:.2f}x" if lead else "", figures.get(OWN)
     if lead and lead >= target:
         return shown, f"{target}x", MET
@@ -77,8 +85,8 @@ def print_row(cells: list[str]) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def race(bench: Workbench, scenarios: list[Scenario], effort: Effort) -> bool:
-    """Returns whether db-mcp missed no target."""
+def race(bench: Workbench, scenarios: list[Scenario], effort: Effort, leads: Leads) -> bool:
+    """Returns whether db-mcp missed no target, and adds to `leads`."""
     if not answers(DB_MCP, bench):
         return False
     servers = [DB_MCP, *(peer for peer in PEERS if bench.name in peer.engines and answers(peer, bench))]
@@ -94,5 +102,7 @@ def race(bench: Workbench, scenarios: list[Scenario], effort: Effort) -> bool:
         cells = [shown.get(name, "") for name in names]
         print_row([scenario.title, *cells, lead, target, met])
         all_met &= MISSED not in met
+        if ratio := lead_of(scenario, figures):
+            leads.setdefault(bench.engine.title, {})[scenario.title] = ratio
     print()
     return all_met

@@ -32,6 +32,18 @@ bool isUniform(const Request& request) {
          std::ranges::all_of(*fields, isAlwaysThere);
 }
 
+/// The guard knows the nested fields that a `*` hides only from the sample, so each result is looked at too.
+void refuseHiddenWithin(const bson_iter_t& value, const std::string& path, const auto& isHidden) {
+  for (const bson_iter_t& part : mongodb::Fields(value)) {
+    std::string inner =
+        BSON_ITER_HOLDS_ARRAY(&value) ? path : fmt::format("{}.{}", path, mongodb::keyOf(part));
+    if (inner != path && isHidden(inner) && !isHidden(path))
+      throw Error(Failure::Refused,
+                  "Refused: '{}' holds a hidden field. Project those of its fields that you need.", path);
+    refuseHiddenWithin(part, inner, isHidden);
+  }
+}
+
 constexpr std::int64_t largestBatch = 100'000;
 
 constexpr sql::Words writingActions =
@@ -56,11 +68,20 @@ public:
 
     mongodb::DocumentRows rows(sink,
                                isUniform(request) ? 0 : windowFor(sink.rowsWanted(), context_.settings));
+    const Permissions& permissions = query.permissions();
+    bool hasWildcards = std::ranges::any_of(permissions.hiddenColumns,
+                                            [](const std::string& pattern) { return pattern.contains('*'); });
+    auto isHidden = [&](std::string_view path) {
+      return hidesColumn(permissions, NameParts{client_.database(), request.collection}, path);
+    };
     bool empty = true;
     run(request, static_cast<std::int64_t>(std::min<std::size_t>(sink.rowsWanted(), INT64_MAX)),
         [&](const bson_t& document) {
           if (stop.stop_requested())
             throw Error(Failure::Cancelled, "The query was stopped.");
+          if (hasWildcards)
+            for (const bson_iter_t& field : mongodb::Fields(document))
+              refuseHiddenWithin(field, std::string(mongodb::keyOf(field)), isHidden);
           empty = false;
           return rows.add(document);
         });

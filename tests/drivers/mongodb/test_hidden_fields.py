@@ -1,5 +1,6 @@
 """Nothing hidden may bear on a reply: two databases that differ only in what is hidden must answer alike."""
 
+import json
 import random
 
 import pytest
@@ -136,3 +137,15 @@ def test_a_refusal_says_what_to_project(mcp):
 def test_a_field_that_no_sample_held_is_hidden_too(mcp):
     message = mcp.error("run_mongo", database="twin_a", collection="people", projection={"pin": 1})
     assert message.startswith("Unknown column")
+
+
+def test_a_wildcard_hides_a_nested_field_that_the_sample_missed(server, serve, configure):
+    database = server.create(
+        "late_field", json.dumps([{"insert": "users", "documents": [{"login": {"name": "a"}}]}])
+    )
+    mcp = serve(*configure(db={"url": database.source, "hidden_columns": ["users.*_token"]}))
+    request = {"collection": "users", "projection": {"login": 1, "_id": 0}}
+    assert mcp.call("run_mongo", **request)["rows"] == [[{"name": "a"}]]
+    database.client[database.name].users.insert_one({"login": {"keys": [{"api_token": "canary"}]}})
+    message = mcp.error("run_mongo", **request)
+    assert "hidden field" in message and "api_token" not in message
