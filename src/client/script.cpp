@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace dbmcp::client {
 namespace {
@@ -51,7 +52,14 @@ bool isUnfinished(std::string_view statement) {
   return std::ranges::any_of(linkingWords, isLast) || std::ranges::any_of(openingWords, isLast);
 }
 
-bool endsWithSemicolon(std::string_view statement) {
+/// `line` is the statement's last. A look at it spares reading all the statement again for each line.
+bool endsWithSemicolon(std::string_view statement, std::string_view line) {
+  auto mayEnd = [](std::string_view after) {
+    after = trim(after);
+    return after.empty() || after.starts_with("--") || after.starts_with("/*");
+  };
+  if (std::ranges::none_of(split(line, ';') | std::views::drop(1), mayEnd))
+    return false;
   std::optional<sql::Tokens> tokens = tokensOf(statement);
   return tokens && (*tokens)[tokens->size() - 1].is(';');
 }
@@ -80,7 +88,7 @@ void Script::add(std::string_view line) {
     throw requestTooLong();
   statement_.append(line) += '\n';
   lines_ += saysNothing ? 0 : 1;
-  if (line.contains(';') && endsWithSemicolon(statement_))
+  if (endsWithSemicolon(statement_, line))
     endStatement();
 }
 

@@ -14,6 +14,8 @@
 #include "setup/password_command.h"
 #include "setup/server_command.h"
 
+#include <sys/resource.h>
+
 #include <csignal>
 
 #ifdef __GLIBC__
@@ -58,6 +60,15 @@ Settings settingsOf(const CommandLine& line) {
   return loadSettings(arguments, processEnvironment(), fs::current_path());
 }
 
+/// Each source keeps a few open, and a process may start with room for as few as 256.
+void askForDescriptors(std::size_t sources) {
+  constexpr std::size_t perSource = 8;
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = std::clamp<rlim_t>(perSource * sources, limit.rlim_cur, limit.rlim_max);
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 int withSources(int (*command)(Sources&), const Settings& settings) {
   AlarmClock clock;
   Sources sources(settings, clock, makeDriver);
@@ -95,6 +106,7 @@ int run(const CommandLine& line, Redactor& redact) {
     redact = loaded.redact;
     if (line.command == Command::Client) // Its server does the rest.
       return loaded;
+    askForDescriptors(loaded.sources.size());
     if (loaded.logFormat == "json")
       logAsJson();
     std::ranges::for_each(loaded.warnings, warn);

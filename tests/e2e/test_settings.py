@@ -2,6 +2,7 @@
 
 import json
 import re
+import resource
 
 import pytest
 from servers.server import ROOT, free_port
@@ -171,3 +172,11 @@ def test_a_found_file_cannot_turn_sample_values_back_on(db_mcp, pets, tmp_path):
     (tmp_path / "mine.yaml").write_text("sample_values: false")
     (tmp_path / ".env").write_text("MCP_SAMPLE_VALUES=true")
     assert "merely found" in db_mcp("server", pets, "--config", "mine.yaml").stderr
+
+
+def test_there_may_be_more_sources_than_descriptors_at_the_start(db_mcp, pets):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (64, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+
+    done = db_mcp("doctor", *(f"s{n}={pets}" for n in range(100)), preexec_fn=limit)
+    assert done.returncode == 0, done.stdout
