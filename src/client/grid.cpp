@@ -23,6 +23,7 @@ std::string shown(const json::value& cell) {
 
 std::vector<Column> columnsOf(const Grid& grid) {
   std::vector<Column> columns;
+  columns.reserve(grid.columns.size());
   for (const std::string& name : grid.columns)
     columns.push_back({printableLine(name), displayWidth(printableLine(name))});
   for (const json::value& row : grid.rows)

@@ -108,9 +108,9 @@ private:
       command_.variables.emplace(setting.variable);
       return;
     }
-    std::string text = typed != arguments_.flags.end() ? typed->second
-                       : variable->file.empty()        ? variable->text
-                                                       : variables_.expand(variable->text, false);
+    std::string text = typed == arguments_.flags.end() ? variable->text : typed->second;
+    if (typed == arguments_.flags.end() && !variable->file.empty())
+      text = variables_.expand(text, false);
     if (setting.takesValue())
       add({flag, fromAnyFolder(setting, text)});
     else if (parseSwitch(trim(text)))
