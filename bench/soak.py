@@ -10,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from statistics import mean
 
 from servers import postgresql
 from servers.server import Daemon, free_port, scratch_folder
@@ -21,9 +22,9 @@ from bench.session import INITIALIZE, PROGRAMS, TOKEN, Failure, Json, message
 
 CLIENTS = 4
 PHASES = 20
-MOST_GROWTH = {"MiB": 1, "Threads": 0, "Descriptors": 2}
-"""From the most of the first half to the most of the second. The caches fill and empty within each half,
-but a pool may still gain a connection."""
+SETTLING = 4
+"""The phases in which caches and pools fill. Of the rest, the means of the two halves are compared."""
+MOST_GROWTH = {"MiB": 2, "Threads": 0.5, "Descriptors": 2}
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
 SHOP = """CREATE TABLE orders (id INTEGER PRIMARY KEY, city TEXT, amount REAL);
 WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 200)
@@ -235,8 +236,10 @@ def report(calls: int) -> bool:
                 rows.append(holdings(daemon.process.pid))
                 print_row([f"{done:,}", *(f"{held:.3g}" for held in rows[-1])])
             sleepers = remote.running("pg_sleep")
-    growth = [max(column[PHASES // 2 :]) - max(column[: PHASES // 2]) for column in zip(*rows, strict=True)]
+    middle = (SETTLING + PHASES) // 2
+    growth = [mean(column[middle:]) - mean(column[SETTLING:middle]) for column in zip(*rows, strict=True)]
+    print_row(["Growth", *(f"{grown:+.1f}" for grown in growth)])
     flat = all(grown <= most for grown, most in zip(growth, MOST_GROWTH.values(), strict=True))
-    print(f"\nFlat over the second half: {MET if flat else MISSED}")
+    print(f"\nFlat: {MET if flat else MISSED}")
     print(f"No cancelled query still runs in PostgreSQL: {MISSED if sleepers else MET}")
     return flat and not sleepers

@@ -47,7 +47,9 @@ Delivery deliver(std::string_view entry, std::string_view logout) {
                             .connectTimeout = patience,
                             .silenceTimeout = patience})
                      .status;
-    return status == 200 ? Delivery::Made : status == 410 ? Delivery::Needless : Delivery::Failed;
+    if (status == 200)
+      return Delivery::Made;
+    return status == 410 ? Delivery::Needless : Delivery::Failed;
   } catch (const Error& error) {
     bool nothingListens = error.failure() == Failure::Unavailable && Clock::now() - start < patience / 2;
     return nothingListens ? Delivery::Needless : Delivery::Failed;

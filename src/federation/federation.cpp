@@ -289,8 +289,14 @@ Federation::~Federation() = default;
 
 std::shared_ptr<Engine> Federation::engine() {
   std::scoped_lock lock(mutex_);
-  if (!engine_)
+  // DuckDB keeps a note of each buffer that a query has freed, up to some 35 MiB of them.
+  constexpr std::size_t queriesOfAnEngine = 250;
+  if (++queries_ > queriesOfAnEngine && engine_.use_count() == 1)
+    engine_.reset();
+  if (!engine_) {
     engine_ = std::make_shared<Engine>(settings_, clock_);
+    queries_ = 1;
+  }
   return engine_;
 }
 

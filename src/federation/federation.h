@@ -28,6 +28,7 @@ private:
   Reviewer reviewer_;
   std::mutex mutex_;
   std::shared_ptr<Engine> engine_;
+  std::size_t queries_ = 0; ///< That it has been lent to.
 };
 
 } // namespace dbmcp::federation
