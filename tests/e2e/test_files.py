@@ -186,7 +186,7 @@ def test_types_are_decided_on_the_whole_file(shelf):
         ("Al,Rome\nBo,Oslo\nCy,Rome\n", NUMBERED[:2], [["Al", "Rome"], ["Bo", "Oslo"], ["Cy", "Rome"]]),
         ("Al,al@a.org\nBo,b.o@b.com\n", NUMBERED[:2], [["Al", "al@a.org"], ["Bo", "b.o@b.com"]]),
         ("AB-17,nail\nC-204,nut\n", NUMBERED[:2], [["AB-17", "nail"], ["C-204", "nut"]]),
-        ("red\nblue\nred\n", NUMBERED[:1], [["red"], ["blue"], ["red"]]),
+        ("Red\nBlue\nRed\n", NUMBERED[:1], [["Red"], ["Blue"], ["Red"]]),
         ("name,meaning\nname,of a pet\n", ["name", "meaning"], [["name", "of a pet"]]),
         ("col1,col2\nval1,val2\n", ["col1", "col2"], [["val1", "val2"]]),
         ("k,n\na,1\n\nb,tbd\n\nc,2\n", ["k", "n"], [["a", "1"], ["b", "tbd"], ["c", "2"]]),
@@ -231,6 +231,39 @@ def test_totals_that_add_up_are_no_rows(shelf, rows):
     result = shelf.read("k,n\n" + rows.replace("|", "\n"))
     assert [n for _, n in result["rows"]] == [1, 2, 4]
     assert "left out as a total" in result["notes"][0] and "warnings" not in result
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "word,part|the,article|word,noun|run,verb",
+        "Gender,Smoker|Male,Smoker|Female,Non-smoker|Male,Smoker",
+        "Player,Captain|Al,Captain|Bo,",
+        "film,screens|Up,1|It,2|Us,3|Total Recall,6|Jaws,9",
+        "product,price|Colgate,2.99|Colgate Total,2.99|Crest,5.00",
+        "product,returns|a,0|b,0|c,0|Total Care,0|d,0|Total Gym,0",
+        "name,age,note|Al,30,x|Bo,about forty,|Cy,25,",
+        "name,age|Al,30|Bo|Cy,unknown|Di,4",
+        "name,age,city|Al,30,Rome||Bo,Forty,Rome|Cy,25,Oslo",
+        "Name,Age|Al,30||Bo,TBD|Cy,25",
+        "name,phone|Al,555||Bo,ask|Cy,556",
+        "name,from,to|Al,2001,2005||Bo,2010,2011|Cy,2003,2009",
+        "setting,value|host,db|port,5432||user,bob|retries,3",
+        "field,description|id,The key||name,Full name|zip,Postal code",
+    ],
+)
+def test_an_ordinary_file_is_its_header_and_all_of_its_rows(shelf, lines):
+    result = shelf.read(lines.replace("|", "\n"))
+    header, *rows = (line.split(",") for line in lines.split("|") if line)
+    assert result["columns"] == header
+    assert [row[0] for row in result["rows"]] == [row[0] for row in rows]
+
+
+@pytest.mark.parametrize("above", ["orders,returns|5,6", "customer,date|Acme,2024-01-05"])
+def test_one_row_above_another_table_is_no_title(shelf, above):
+    first = shelf.read(f"{above}||item,cost,count|rent,9,1|gas,3,2".replace("|", "\n"))
+    assert ",".join(first["columns"]) == above.split("|")[0] and len(first["rows"]) == 1
+    assert shelf.server.rows("FROM t_2") == [["rent", 9, 1], ["gas", 3, 2]]
 
 
 def test_a_first_row_of_words_is_never_taken_for_the_header_in_silence(shelf):

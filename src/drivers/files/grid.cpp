@@ -100,9 +100,42 @@ void reportHeader(const Header& header, const Input& input, std::vector<std::str
 /// Of one table.
 class Survey {
 public:
-  Survey(const Input& input, Header header)
-      : input_(input), header_(std::move(header)), columns_(header_.names.size()), totals_(columns_),
+  Survey(const Input& input, Header header, Totals::Mood mood)
+      : input_(input), header_(std::move(header)), columns_(header_.names.size()), totals_(columns_, mood),
         held_(input.options.footer.value_or(longestFooter) + 1), sections_{{0, header_.title}} {}
+
+  void read(const Records& records, const std::stop_token& stop) {
+    records([this](Record& record) { return take(record); }, stop);
+    std::size_t end =
+        input_.options.footer ? taken_ - std::min(*input_.options.footer, taken_) : startOfRemarks();
+    while (released_ < end)
+      release(released_ + 1 == end);
+    for (std::size_t row = end; row < taken_; ++row)
+      footer_.add(held(row).line);
+  }
+
+  FileTable finish(const Records& records) {
+    FileTable table{.rows = static_cast<std::int64_t>(rows_)};
+    std::ranges::sort(leftOut_);
+    Feed feed{input_, records, header_.dataLine, rows_, std::move(leftOut_)};
+    decideColumns(table, feed);
+    table.feed = std::move(feed);
+    reportHeader(header_, input_, table.notes);
+    std::size_t onHeader = table.notes.size();
+    reportRows(table);
+    clean_ &= table.notes.size() == onHeader && header_.rows == 1 && header_.dataLine == 2 && !next_;
+    return table;
+  }
+
+  const std::optional<Next>& next() const { return next_; }
+  bool clean() const { return clean_; }
+  bool mayHaveErred() const { return totals_.mayBeChance(); }
+
+private:
+  static constexpr std::size_t longestFooter = 8;
+
+  Record& held(std::size_t row) { return held_[row % held_.size()]; }
+  bool isSetApart(std::size_t row) { return held(row).line > held(row - 1).nextLine(); }
 
   /// The last few rows are held back, since they may turn out to be a footer or a title. False once another
   /// table has begun.
@@ -123,29 +156,6 @@ public:
     }
     return !next_;
   }
-
-  FileTable finish(const Records& records) {
-    releaseAll();
-    FileTable table{.rows = static_cast<std::int64_t>(rows_)};
-    std::ranges::sort(leftOut_);
-    Feed feed{input_, records, header_.dataLine, rows_, std::move(leftOut_)};
-    decideColumns(table, feed);
-    table.feed = std::move(feed);
-    reportHeader(header_, input_, table.notes);
-    std::size_t onHeader = table.notes.size();
-    reportRows(table);
-    clean_ &= table.notes.size() == onHeader && header_.rows == 1 && header_.dataLine == 2 && !next_;
-    return table;
-  }
-
-  const std::optional<Next>& next() const { return next_; }
-  bool clean() const { return clean_; }
-
-private:
-  static constexpr std::size_t longestFooter = 8;
-
-  Record& held(std::size_t row) { return held_[row % held_.size()]; }
-  bool isSetApart(std::size_t row) { return held(row).line > held(row - 1).nextLine(); }
 
   /// Where the titles over a header start, among the held rows before `row`. A row of data may have one cell
   /// too, so they must be set apart or short, unless the first header had as many.
@@ -173,13 +183,22 @@ private:
     leaveOut(repeated_, headerLine);
   }
 
+  /// Whether a column has any in the rows before `end`.
+  bool hasWords(std::size_t position, std::size_t end) {
+    bool any = position < columns_.size() && !columns_[position].empty() && !columns_[position].typed();
+    for (std::size_t row = released_; row < end && !any; ++row)
+      any = isWord(held(row)[position]);
+    return any;
+  }
+
   /// Whether the last row that is held proves, by this one, to be the header of another table.
   bool endsAbove(const Record& record) {
     if (input_.options.footer || taken_ - released_ < 2)
       return false;
     const Record& row = held(taken_ - 1);
     std::size_t first = firstTitleAbove(taken_ - 1);
-    Heading heading = headingOf(row, held(first - 1), record, header_);
+    Heading heading = headingOf(
+        row, {header_, held(first - 1), record, [this, first](std::size_t i) { return hasWords(i, first); }});
     if (heading == Heading::Possible)
       setApart_.add(row.line);
     if (heading == Heading::Doubtful)
@@ -266,15 +285,6 @@ private:
     return start;
   }
 
-  void releaseAll() {
-    std::size_t end =
-        input_.options.footer ? taken_ - std::min(*input_.options.footer, taken_) : startOfRemarks();
-    while (released_ < end)
-      release(released_ + 1 == end);
-    for (std::size_t row = end; row < taken_; ++row)
-      footer_.add(held(row).line);
-  }
-
   void decideColumns(FileTable& table, Feed& feed) {
     Habits habits{.padded = input_.sheet.empty() && header_.written[1].text.starts_with(' ')};
     header_.names.resize(columns_.size());
@@ -348,12 +358,14 @@ SurveyedGrid surveyGrid(const Input& input, const Records& records, const std::s
   SurveyedGrid grid;
   Input part = input;
   for (Records rest = records; std::optional<Header> header = findHeader(part, rest, stop);) {
-    Survey survey(part, std::move(*header));
-    rest([&](Record& record) { return survey.take(record); }, stop);
-    grid.tables.push_back(survey.finish(rest));
+    std::optional<Survey> survey;
+    survey.emplace(part, *header, Totals::Mood::Trusting).read(rest, stop);
+    if (survey->mayHaveErred())
+      survey.emplace(part, *header, Totals::Mood::Wary).read(rest, stop);
+    grid.tables.push_back(survey->finish(rest));
     grid.tables.back().stacked = grid.tables.size() > 1;
-    grid.clean = survey.clean();
-    const std::optional<Next>& next = survey.next();
+    grid.clean = survey->clean();
+    const std::optional<Next>& next = survey->next();
     if (!next)
       break;
     if (grid.tables.size() == maxTables)

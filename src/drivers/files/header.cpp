@@ -53,8 +53,7 @@ Role roleOfWords(std::span<const Row> rows) {
   auto belongs = [&](std::size_t i) {
     std::vector<std::string_view> below;
     for (const Row& row : rows.subspan(1))
-      if (!textAt(row, i).empty())
-        below.push_back(textAt(row, i));
+      below.push_back(textAt(row, i));
     return isOneOf(textAt(first, i), below);
   };
   return std::ranges::any_of(first.filled, belongs) ? Role::Data : Role::Unclear;
@@ -91,6 +90,15 @@ bool namesValue(std::span<const Row> rows, std::size_t i) {
   return !word.empty() && !isMarker(word, {}) && isTyped(rows[1].record[i]);
 }
 
+bool endsInUsualName(const Row& row) { return isUsualName(trim(row.record[row.filled.back()].text)); }
+
+/// Whether the first two rows cannot each be a label and its value.
+bool defiesLabels(const Row& first, const Row& second) {
+  std::string_view label = labelOf(second.record);
+  return first.filled.size() % 2 == 1 || isTyped({label}) || endsInUsualName(first) ||
+         isCapitalised(label) != isCapitalised(labelOf(first.record));
+}
+
 /// Whether the first row is words over rows of numbers, and not the first of the labels and values that a
 /// report has above its table.
 bool headsNumbers(std::span<const Row> rows) {
@@ -100,9 +108,11 @@ bool headsNumbers(std::span<const Row> rows) {
   if (first.filled.size() < 2 || first.typed > 0 || rows.size() <= fewest ||
       ofReports.contains(labelOf(first.record)))
     return false;
+  auto isBeneath = [&](const Row& row) { return !row.afterBlank && row.filled == first.filled; };
+  if (isBeneath(rows[1]) && rows[1].typed > 0 && rows[2].afterBlank)
+    return defiesLabels(first, rows[1]);
   return std::ranges::all_of(rows.subspan(1, fewest), [&](const Row& row) {
-    return !row.afterBlank && row.filled == first.filled &&
-           std::ranges::any_of(row.filled, [&](std::size_t i) {
+    return isBeneath(row) && std::ranges::any_of(row.filled, [&](std::size_t i) {
              return isTyped(row.record[i]) && !isYear(row.record[i]) && !readMoment(trim(row.record[i].text));
            });
   });
@@ -126,13 +136,17 @@ bool isTitle(std::span<const Row> rows, std::size_t width, bool belowTitle) {
     const Row& later = rows[i];
     if (later.typed > 0 && later.filled.size() == width && width > 2)
       return false;
-    if (later.typed > 0 || later.filled.size() + 1 < width)
+    if (later.typed > 0 || later.filled.size() + 1 < width ||
+        (later.filled == row.filled && std::ranges::any_of(later.filled, [&](std::size_t at) {
+           return isPlaceholder(trim(later.record[at].text));
+         })))
       continue;
     if (std::ranges::all_of(later.filled,
                             [&](std::size_t at) { return later.record[at].text == row.record[at].text; }))
       return false; // The header again, in exports that were joined.
     bool labelsData = i + 1 < rows.size() && rows[i + 1].typed > 0 && !rows[i + 1].afterBlank;
-    if (later.afterBlank && labelsData && (filled < width || (width <= 2 && i < 5)))
+    bool mayBeFact = width <= 2 && i < 5 && (filled == 1 || !endsInUsualName(row));
+    if (later.afterBlank && labelsData && (filled < width || mayBeFact))
       return true;
     if (later.filled.size() > filled)
       return 2 * filled <= later.filled.size() || later.afterBlank ||

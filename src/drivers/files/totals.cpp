@@ -48,6 +48,12 @@ bool isFigures(const Record& record) {
          });
 }
 
+bool isZeros(const Record& record) {
+  return std::ranges::all_of(filledCells(record) | std::views::drop(1), [&](std::size_t i) {
+    return record[i].text.find_first_of("123456789") == std::string_view::npos;
+  });
+}
+
 } // namespace
 
 Totals::Match Totals::compare(const Record& record, std::size_t position, const Mark& from) const {
@@ -105,9 +111,19 @@ bool Totals::cannotBeData(const Record& record) const {
 bool Totals::isMean(const Record& record) const {
   std::vector<std::size_t> filled = filledCells(record);
   Match least = record.line > endOfData_ ? Match::Equal : Match::Telling;
-  return filled.size() > 1 && std::ranges::all_of(filled | std::views::drop(1), [&](std::size_t i) {
+  return rows_ > 1 && filled.size() > 1 &&
+         std::ranges::all_of(filled | std::views::drop(1), [&](std::size_t i) {
            return i < columns_.size() && columns_[i].compareToMean(record[i]) >= least;
          });
+}
+
+/// Of a row that adds up.
+std::size_t Totals::evidenceOf(const Record& record, bool last) const {
+  bool named = namesTotal(labelOf(record));
+  if (isZeros(record))
+    return (named && last) || cannotBeData(record) ? convincing : 0;
+  bool striking = named || last || record.line > endOfData_ || closest(record, {}) == Match::Telling;
+  return striking ? convincing : 1;
 }
 
 bool Totals::isDoubtful(const Record& record, bool last) const {
@@ -128,15 +144,16 @@ Totals::Verdict Totals::judge(const Record& record, bool last) {
   std::string_view label = labelOf(record);
   // This is asked of every row, and most begin with a number.
   bool inQuestion = last || !isDigit(label.front()) || !isDigit(label.back());
-  if (inQuestion) {
-    bool labelled = last ? std::ranges::any_of(split(label, ' '), namesTotal) : mentionsTotal(label);
-    if (labelled ? closesGroup(record, last) || cannotBeData(record)
-                 : means.contains(bare(label)) && isMean(record)) {
-      found_ = true;
-      return Verdict::Total;
-    }
+  bool labelled =
+      last ? std::ranges::any_of(split(label, ' '), namesTotal) : inQuestion && mentionsTotal(label);
+  bool total = labelled ? closesGroup(record, last) || cannotBeData(record)
+                        : inQuestion && means.contains(bare(label)) && isMean(record);
+  if (total && mood_ == Mood::Trusting) {
+    found_ = true;
+    evidence_ += evidenceOf(record, last);
+    return Verdict::Total;
   }
-  bool doubtful = (inQuestion || hasInnerLabel(record)) && isDoubtful(record, last);
+  bool doubtful = total || ((inQuestion || hasInnerLabel(record)) && isDoubtful(record, last));
   doubted_ |= doubtful;
   if (rows_++ == marks_.front().rows)
     group_ = label;
