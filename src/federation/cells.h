@@ -73,8 +73,7 @@ struct Batch {
   std::size_t rows = 0;
 };
 
-/// The warnings and notes of drivers: each a code and a message.
-/// Codes and messages. A note has no code.
+/// The warnings and notes of drivers: each a code and a message. A note has no code.
 using Remarks = std::set<std::pair<std::string, std::string>>;
 
 class BatchWriter final : public RowSink {

@@ -16,15 +16,34 @@ bool compares(const Token& token) {
   return token.is('=') || token.is('<') || token.is('>') || token.is('!') || token.isAny("in between not is");
 }
 
+int nesting(const Token& token) { return (token.is('(') ? 1 : 0) - (token.is(')') ? 1 : 0); }
+
+/// Whether a subquery's columns may be known by their place and not their names: it is a value itself, is a
+/// side of a union, or has a list of names.
+bool losesNames(const sql::Tokens& t) {
+  int depth = 0;
+  for (std::size_t i = 0; i < t.size(); ++i) {
+    depth += nesting(t[i]);
+    if ((t[i].is('(') && t[i + 1].is("select") && !t[i - 1].isAny("from join as exists in")) ||
+        (depth > 0 && t[i].isAny("union except intersect")) ||
+        (t[i].is(')') && t[i + 1].is("as") && (t[i + 2].is('(') || t[i + 3].is('('))))
+      return true;
+  }
+  return false;
+}
+
 /// How a statement uses its names.
 class Uses {
 public:
   explicit Uses(const sql::Statement& statement) {
     constexpr int finestScale = 18;
     const sql::Tokens& t = statement.tokens;
+    const bool nameless = losesNames(t);
+    int depth = 0;
     for (std::size_t i = 0; i < t.size(); ++i) {
+      depth += nesting(t[i]);
       if (t[i].isName())
-        add(t, i);
+        add(t, i, nameless && depth > 0 ? Use::Computed : Use::Shown);
       else if (std::optional number =
                    t[i].kind == Token::Kind::String ? parseDecimal(t[i].value()) : std::nullopt;
                number && number->scale <= finestScale)
@@ -54,28 +73,35 @@ private:
   /// Whatever is not plainly one of the others is Computed.
   enum class Use { Shown, Compared, Computed };
 
-  void add(const sql::Tokens& t, std::size_t last) {
+  /// `alone` is its use if it stands by itself in a list.
+  void add(const sql::Tokens& t, std::size_t last, Use alone) {
     constexpr sql::Words leads = "select distinct as by where on and or having";
     constexpr sql::Words follows =
         "from and or where group order having limit asc desc nulls join left right inner "
         "full cross semi anti union except intersect";
-    constexpr sql::Words plainCalls = "sum avg min max count using";
+    const std::string name = lower(t[last].value());
     std::size_t first = last;
     while (t[first - 1].is('.') && !t[last + 1].is('.'))
       first -= 2;
+    // These keep the type of their argument.
+    if (t[first - 2].isAny("sum min max") && t[first - 1].is('(') && t[last + 1].is(')')) {
+      first -= 2;
+      ++last;
+    }
     const Token& before = t[first - 1];
     const Token& after = t[last + 1];
     bool opens = before.isAny(leads) || before.is(',') || compares(before);
     bool closes = after.isAny(follows) || after.is(',') || after.is(';') || after.kind == Token::Kind::End;
     if (after.is("as") && t[last + 2].isName()) {
-      aliases_.emplace(lower(t[last].value()), lower(t[last + 2].value()));
+      aliases_.emplace(name, lower(t[last + 2].value()));
       closes = true;
     }
     Use use = Use::Computed;
-    if (before.is('(') ? t[first - 2].isAny(plainCalls) && after.is(')')
-                       : opens && (closes || compares(after)))
-      use = compares(before) || compares(after) ? Use::Compared : Use::Shown;
-    Use& most = uses_[lower(t[last].value())];
+    if (before.is('(') && t[first - 2].isAny("avg count using") && after.is(')'))
+      use = t[first - 2].is("using") ? Use::Compared : Use::Shown;
+    else if (opens && (closes || compares(after)))
+      use = compares(before) || compares(after) ? Use::Compared : alone;
+    Use& most = uses_[name];
     most = std::max(most, use);
   }
 

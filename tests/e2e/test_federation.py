@@ -274,6 +274,12 @@ def strays(tmp_path_factory):
         "loose.t WHERE day = TIMESTAMP '2024-01-10 09:30:00'",
         "loose.v WHERE n * 2 = 9",
         "(SELECT id, n AS m FROM loose.t) WHERE m * 2 = 9",
+        "loose.t GROUP BY id HAVING sum(n) * 2 = 9",
+        "loose.t GROUP BY id HAVING max(day) = TIMESTAMP '2024-01-10 09:30:00'",
+        "(SELECT id, max(n) AS m FROM loose.t GROUP BY id) WHERE m * 2 = 9",
+        "(WITH c(id, m) AS (SELECT id, n FROM loose.t) FROM c) WHERE m * 2 = 9",
+        "(SELECT 0 AS id, 1 AS m UNION ALL SELECT id, n FROM loose.t) WHERE m * 2 = 9",
+        "loose.t WHERE id = 999 AND (SELECT n FROM loose.t WHERE id = 999) * 2 = 9",
     ],
 )
 def test_a_stray_value_is_found_though_its_type_says_that_no_row_can_pass(serve, strays, shop, rows):
