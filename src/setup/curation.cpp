@@ -6,6 +6,9 @@
 #include "knowledge/memory/wording.h"
 #include "knowledge/passages/examples.h"
 
+#include <algorithm>
+#include <ranges>
+
 namespace dbmcp {
 namespace {
 
@@ -49,6 +52,15 @@ std::string removed(const Curation& curation) { return line("Removed ", join(cur
 
 } // namespace
 
+std::string slipOfDatabase(std::string_view database, std::string_view role, const Settings& settings) {
+  const std::vector<std::string> names(std::from_range,
+                                       settings.sources | std::views::transform(&SourceSettings::name));
+  auto isIt = [&](const std::string& name) { return equalsIgnoringCase(name, database); };
+  if (database.empty() || !role.empty() || names.empty() || std::ranges::any_of(names, isIt))
+    return "";
+  return fmt::format("The database '{}' matches no source.{}", database, didYouMean(database, names));
+}
+
 std::string curateCorrections(const Curation& curation, const Settings& settings) {
   client::Utf8Locale locale;
   const CorrectionsFile file(settings);
@@ -67,7 +79,8 @@ std::string curateCorrections(const Curation& curation, const Settings& settings
   for (const Correction& correction : file.read())
     if ((ids.empty() || std::ranges::contains(ids, correction.id)) &&
         (correction.pending || !curation.pendingOnly))
-      text += listed(correction);
+      text += listed(correction) +
+              line("  warning: ", slipOfDatabase(correction.database, correction.role, settings));
   return text.empty() ? line("No such corrections are in ", file.place()) : text;
 }
 
@@ -81,7 +94,7 @@ std::string curateExamples(const Curation& curation, const Settings& settings) {
   std::string text;
   for (const auto& [id, database, question, sql, role] : file.read())
     text += line("", trim(fmt::format("{}  {}  {}", id, database, role))) + line("  ", question) +
-            line("  ", sql);
+            line("  ", sql) + line("  warning: ", slipOfDatabase(database, role, settings));
   return text.empty() ? line("No examples are in ", file.place()) : text;
 }
 

@@ -16,6 +16,10 @@ struct Curation {
   std::map<std::string, std::string> scope;
 };
 
+/// A sentence, with the nearest names, if the `database` of a correction or example is none of the sources in
+/// the settings. One that a `role` saved may be of a source that the role added.
+std::string slipOfDatabase(std::string_view database, std::string_view role, const Settings& settings);
+
 // Each returns what to print.
 std::string curateCorrections(const Curation& curation, const Settings& settings);
 std::string curateExamples(const Curation& curation, const Settings& settings);

@@ -7,6 +7,7 @@
 #include "knowledge/passages/documents.h"
 #include "knowledge/passages/examples_file.h"
 #include "llm/model.h"
+#include "setup/curation.h"
 
 #include <algorithm>
 
@@ -55,7 +56,11 @@ void checkSettings(const Settings& settings, Report& report) {
                   settings.stateDir.string(), systemMessage());
     report.ok("The audit log is in " + settings.stateDir.string());
   });
-  report.attempt(settings.redact, [&] { ExamplesFile(settings).read(); });
+  report.attempt(settings.redact, [&] {
+    for (const SavedExample& example : ExamplesFile(settings).read())
+      if (std::string slip = slipOfDatabase(example.database, example.role, settings); !slip.empty())
+        report.warning(fmt::format("Example {}: {}", example.id, slip));
+  });
 }
 
 void checkProfile(const Source& source, const std::shared_ptr<const Catalog>& catalog, Report& report) {
@@ -144,11 +149,11 @@ void checkCorrections(const Sources& sources, Report& report) {
     for (const std::string& key : correction.unknownKeys)
       warning(fmt::format("`{}` has no effect. Its `scope` may have tables, columns, keywords and database.",
                           key));
-    if (std::ranges::none_of(sources.all(),
-                             [&](const Source* source) { return canBeAbout(correction, *source); }) &&
-        !correction.database.empty())
-      warning(fmt::format("The database '{}' matches no source.", correction.database));
-    else
+    auto isAbout = [&](const Source* source) { return canBeAbout(correction, *source); };
+    if (std::string slip = slipOfDatabase(correction.database, correction.role, sources.settings());
+        !slip.empty())
+      warning(slip);
+    else if (std::ranges::any_of(sources.all(), isAbout))
       std::ranges::for_each(slipsIn(correction, schemas), warning);
   }
 }

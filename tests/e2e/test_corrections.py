@@ -293,3 +293,14 @@ def test_a_long_correction_is_cut_to_fit(serve, pets, file, letter):
     ):
         text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
         assert "…" in text and len(text.encode()) <= 1000
+
+
+def test_a_misspelt_database_is_told_with_the_nearest_name(db_mcp, configure, pets, tmp_path):
+    write(tmp_path / "corrections.json", entry(1, "One.", database="shpo"), entry(2, "Two.", database="Shop"))
+    example = {"id": "ex_001", "database": "shops", "question": "How many?", "sql": "SELECT 1"}
+    (tmp_path / "examples.json").write_text(json.dumps({"examples": [example]}))
+    settings = configure(shop={"path": str(pets)})
+    for command, names in ("corrections", ["shpo"]), ("examples", ["shops"]), ("doctor", ["shpo", "shops"]):
+        said = db_mcp(command, *settings).stdout
+        assert said.count("matches no source") == len(names)
+        assert all(f"'{name}' matches no source. Did you mean shop?" in said for name in names)
