@@ -102,18 +102,18 @@ Heading headingOfWords(const Record& row, std::span<const std::size_t> filled, c
   return other ? Heading::Other : Heading::Possible;
 }
 
-/// Whether a text that comes again below shows thereby that it is a value.
-bool recurs(std::string_view text, std::span<const std::string_view> below) {
+/// Whether a word that comes again below shows thereby that it is a value.
+bool recurs(std::string_view word, std::span<const std::string_view> below) {
   constexpr std::size_t fewRows = 5;
-  auto times = std::ranges::count(below, text);
+  auto times = std::ranges::count(below, word);
   // The column `smoker` may hold that word, and `non-smoker` or nothing.
   bool flag = std::cmp_less(times, below.size()) && std::ranges::all_of(below, [&](std::string_view other) {
-                return other.empty() || containsWord(other, text);
+                return other.empty() || containsWord(other, word);
               });
-  if (text.size() < 2 || times == 0 || flag)
+  if (word.size() < 2 || times == 0 || flag)
     return false;
   // A glossary has its own heading once, among entries that all differ.
-  return times > 1 || (text != lower(text) &&
+  return times > 1 || (word != lower(word) &&
                        (below.size() < fewRows || std::set(std::from_range, below).size() < below.size()));
 }
 
