@@ -7,6 +7,7 @@
 #include "guard/writes.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace dbmcp {
 namespace {
@@ -126,6 +127,32 @@ void checkArrayJoin(const Token& before) {
                 "put it in backticks.");
 }
 
+/// A column may be named `as` or `is`, and an alias `distinct`. The outline would take the FROM or JOIN after
+/// them for part of an expression, and miss its tables.
+void checkMaskedClauses(const Tokens& t) {
+  std::vector<std::size_t> ends{t.size()}; // Of the brackets that are open.
+  std::unordered_set<std::size_t> endsOfSelects;
+  for (std::size_t i = 0; i < t.size(); ++i) {
+    if (t[i].opens())
+      ends.push_back(t[i].partner);
+    else if (i == ends.back())
+      ends.pop_back();
+    else if (t[i].is("select"))
+      endsOfSelects.insert(ends.back());
+
+    if (t[i].is("as") && t[i + 1].isAny("from join") &&
+        (t[i + 2].isName() || t[i + 2].kind == Token::Kind::String))
+      throw Error(Failure::Refused,
+                  "Refused: it is not certain which word of `{} {}` is a name. Put that one in backticks.",
+                  t[i].text, t[i + 1].text);
+    const bool afterQualified = t[i - 2].is('.') && t[i - 3].isName() && t[i - 1].isName();
+    if (t[i].is("is") && t[i + 1].is("distinct") && t[i + 2].is("from") &&
+        endsOfSelects.contains(ends.back()) && !afterQualified)
+      throw Error(Failure::Refused, "Refused: it is not certain that this FROM begins no clause. Put the "
+                                    "comparison in brackets: (a IS DISTINCT FROM b).");
+  }
+}
+
 /// merge() finds tables by patterns, and could find those with credentials.
 void checkMerge(const Tokens& t, std::size_t name) {
   const Token& first = t[name + 2];
@@ -218,6 +245,8 @@ void check(const sql::Statement& statement, Intent intent, const Policy& policy)
       checkMerge(t, call.token);
   if (statement.verb().isAny("create replace"))
     checkStorage(t);
+  if (hidesAnything(policy.permissions) || !policy.permissions.allowPaths.empty())
+    checkMaskedClauses(t);
   if (hidesAnything(policy.permissions))
     checkClickhouseSets(statement);
   checkClickhousePaths(statement, intent, policy.permissions);

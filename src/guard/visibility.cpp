@@ -152,11 +152,21 @@ private:
 
   void noteAliases() {
     for (const TableReference& reference : outline_.tables)
-      for (const std::string& alias : reference.aliases)
+      for (const std::string& alias : reference.aliases) {
+        refuseIfHidden(alias);
         aliases_.insert(lower(alias));
+      }
     for (std::size_t i = 0; i < t_.size(); ++i)
       if (t_[i].isName() && (t_[i - 1].is("as") || followsValue(i)) && !inCast(i))
         aliases_.insert(lower(t_[i].value()));
+  }
+
+  /// What seems a table's alias may be a column: to ClickHouse, `table THEN ssn` can be part of a CASE.
+  void refuseIfHidden(const std::string& alias) const {
+    for (const std::string& part : partsOf(alias))
+      for (const Restricted* restricted : concernedBy(part))
+        if (restricted->hidden.contains(part))
+          throw UnknownName(Failure::UnknownColumn, alias);
   }
 
   /// As an alias without AS does, and the unit in `INTERVAL '1' year` or `extract(year FROM ...)`.

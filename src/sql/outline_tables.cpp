@@ -83,6 +83,11 @@ std::size_t Outliner::alias(std::size_t i, std::vector<std::string> aliases, std
 
 /// A table, table function or subquery.
 std::size_t Outliner::source(std::size_t i, TableReference& reference, const Place& place) {
+  // The word before may have been a name, as in `SELECT 1 join FROM t`. Were there a CTE "from", t would pass
+  // for its alias.
+  outline_.complete &= !t_[i].isAny("from join where having limit offset");
+  if (t_[i].isAny("from join"))
+    return i;
   i = readName(i, reference.name);
   if (t_[i].is('(')) {
     reference.kind = reference.name.empty() ? Kind::Derived : Kind::Function;

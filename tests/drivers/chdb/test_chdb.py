@@ -51,6 +51,13 @@ def test_allowed_files_are_queried_in_place(files, source, serve, configure):
     assert client.call("list_tables")["tables"] == []
 
 
+def test_a_column_named_like_a_keyword_does_not_hide_a_path(files, source, serve, configure):
+    client = serve(*configure(lake=source))
+    for item in ["as", "is distinct", "1 + table"]:
+        sql = f"""SELECT *, 1 AS "as", 1 AS "is", 1 AS "table", {item} FROM '{files}/closed/a.csv'"""
+        assert client.error("run_sql", sql=sql).startswith("Refused"), item
+
+
 def test_a_file_that_is_replaced_is_read_anew(files, source, serve, configure):
     client = serve(*configure(lake=source))
     sql = f"SELECT word FROM '{files}/single/one.csv'"
