@@ -43,6 +43,15 @@ bool withinUrl(std::string_view url, std::string_view allowed) {
   return !climbs && (rest.empty() || allowed.ends_with('/') || rest[0] == '/' || rest[0] == '?');
 }
 
+/// A key has only the name of its table, which does not show what is hidden for the sake of that one's kin.
+bool leadsToHiddenKin(const ForeignKey& key, const Catalog& catalog, const Permissions& permissions) {
+  return std::ranges::any_of(catalog.matching(key.table), [&](const Table* table) {
+    auto isHidden = [&](const std::string& column) { return hidesColumn(permissions, *table, column); };
+    return !table->kin.empty() &&
+           (hidesTable(permissions, *table) || std::ranges::any_of(key.referenced, isHidden));
+  });
+}
+
 } // namespace
 
 bool hidesAnything(const Permissions& permissions) {
@@ -122,7 +131,8 @@ std::shared_ptr<const Catalog> visiblePart(std::shared_ptr<const Catalog> catalo
   std::vector<Table> tables;
   for (const Table& table : catalog->tables())
     if (const Permissions own = rules.concerning(table); !hidesTable(own, table))
-      tables.push_back(visiblePart(table, own));
+      std::erase_if(tables.emplace_back(visiblePart(table, own)).foreignKeys,
+                    [&](const ForeignKey& key) { return leadsToHiddenKin(key, *catalog, permissions); });
   return std::make_shared<Catalog>(std::move(tables), catalog->searchPath());
 }
 

@@ -196,6 +196,17 @@ def test_a_rule_covers_the_tables_that_share_its_rows(create, serve, configure):
     assert mcp.rows("SELECT id FROM staff") == [[1]]
 
 
+def test_no_key_names_what_is_hidden_for_its_kin(create, serve, configure):
+    database = create("""CREATE TABLE pay (id int PRIMARY KEY) PARTITION BY LIST (id);
+        CREATE TABLE pay_board PARTITION OF pay DEFAULT;
+        CREATE TABLE people (id int PRIMARY KEY, ssn text UNIQUE); CREATE TABLE staff () INHERITS (people);
+        CREATE TABLE slips (a int REFERENCES pay, b text REFERENCES people (ssn), c int REFERENCES people)""")
+    rules = {"deny_tables": ["pay_board"], "hidden_columns": ["staff.ssn"]}
+    mcp = serve(*configure(db={"url": database.source} | rules))
+    [key] = mcp.call("get_schema", table="slips")["foreign_keys"]
+    assert key["columns"] == ["c"]
+
+
 WAREHOUSE = """
 CREATE SCHEMA sales;
 CREATE TABLE sales.orders (region text, id int, total numeric(8, 2), PRIMARY KEY (region, id));
