@@ -30,8 +30,8 @@ std::vector<QualifiedObject> qualifiedObjectsIn(const Statement& statement) {
   const Tokens& t = statement.tokens;
   const bool takesList = statement.verb().isAny("drop truncate rename");
   std::vector<QualifiedObject> objects;
-  // After AS or WHERE, a dot may follow an alias.
-  for (std::size_t i = 0; i < t.size() && !t[i].isAny("as where"); ++i) {
+  // In a query or a condition, a dot may follow an alias.
+  for (std::size_t i = 0; i < t.size() && !t[i].isAny("as select where"); ++i) {
     if (t[i - 1].is('.') || !(t[i].isAny(beforeObject) || (takesList && t[i].is(','))))
       continue;
     while (t[i + 1].isAny(modifiers) && !t[i + 2].is('.'))

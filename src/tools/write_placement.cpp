@@ -63,15 +63,18 @@ std::optional<Placement> placeByObjects(const sql::Statement& statement, const S
   federation::Rewriting rewriting(statement);
   for (const auto& [name, first] : sql::qualifiedObjectsIn(statement)) {
     Source* named = scope.sourceNamed(name[0]);
-    if (!named || &named->dialect() != statement.dialect || (scope.chosen && named != scope.chosen))
+    if (!named || (scope.chosen && named != scope.chosen))
       continue;
     if (source && source != named)
       throw spansSources();
     source = named;
-    if (isPrefixed(name, *named, scope)) // A quoted name may touch the keyword before it.
+    // A quoted name may touch the keyword before it.
+    if (&named->dialect() == statement.dialect && isPrefixed(name, *named, scope))
       rewriting.replace(first, first + 2, statement.tokens[first].kind == sql::Token::Kind::Word ? "" : " ");
   }
-  return source ? std::optional(Placement{source, rewriting.text()}) : std::nullopt;
+  if (!source || &source->dialect() != statement.dialect)
+    return std::nullopt;
+  return Placement{source, rewriting.text()};
 }
 
 /// Only a source's own dialect says where the names in its statement are.

@@ -37,3 +37,16 @@ def test_a_schema_of_a_sources_name_is_not_taken_for_it(server, serve, configure
     client.call("write_sql", sql="CREATE TABLE zoo.home.c (id INT)")
     listed = client.call("list_tables", database="zoo")["tables"]
     assert [table["name"] for table in listed] == ["home.b", "home.c", "zoo.a"]
+
+
+@pytest.mark.only("duckdb")
+def test_names_of_two_dialects_or_of_an_alias_do_not_place_a_write(server, serve, configure, pets):
+    zoo = {"url": server.create("two", "CREATE VIEW v AS SELECT 1").source, "write": True, "drop": True}
+    client = serve(*configure(zoo=zoo, home={"path": str(pets), "write": True, "drop": True}))
+    for sql in ["DROP VIEW IF EXISTS zoo.v, home.w", "CREATE TABLE home.t (id INT REFERENCES zoo.u)"]:
+        assert "one SQL source only" in client.error("write_sql", sql=sql)
+    # MySQL's form, without AS. The audit log shows where it went.
+    sql = "CREATE TABLE t SELECT 1 FROM pets JOIN pets zoo ON zoo.id = 1"
+    client.error("write_sql", sql=sql)
+    client.close()
+    assert (client.audit()[-1]["source"], client.audit()[-1]["statement"]) == ("home", sql)
