@@ -25,7 +25,7 @@ std::vector<NameParts> tablesIn(const json::object& arguments) {
 Roster::Roster(Tools& tools, std::stop_token stop) : tools_(&tools), stop_(std::move(stop)) {
   if (!tools.has("list_databases"))
     return;
-  json::object listing = tools.fetch("list_databases", {}, stop_);
+  json::object listing = objectIn(tools.callWhole("list_databases", {}, stop_));
   names_ = pluck(listing, "databases", "name");
   if (const json::array* entries = arrayAt(listing, "databases"))
     entries_ = *entries;

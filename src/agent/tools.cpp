@@ -34,7 +34,7 @@ json::object Tools::allTables(json::object arguments, const std::stop_token& sto
 std::vector<std::string> Tools::sourceNames(const std::stop_token& stop) {
   if (!has("list_databases"))
     return {};
-  return pluck(fetch("list_databases", {}, stop), "databases", "name");
+  return pluck(objectIn(callWhole("list_databases", {}, stop)), "databases", "name");
 }
 
 json::object objectIn(const ToolResult& result, json::storage_ptr storage) {

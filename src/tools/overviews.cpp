@@ -1,6 +1,9 @@
 // The tools that tell of whole sources.
 #include "knowledge/briefing.h"
+#include "tools/filler.h"
 #include "tools/tool.h"
+
+#include <algorithm>
 
 namespace dbmcp {
 namespace {
@@ -41,18 +44,33 @@ json::array keywordsWithin(Source& source, std::size_t room, const Call& call) {
   return keywords;
 }
 
+/// As many as fit once their texts are left out. Those in trouble come first, since no other tool names them.
+json::object shortListing(json::array databases, std::size_t budget) {
+  for (json::value& entry : databases)
+    for (std::string_view key : {"description", "keywords", "error"})
+      entry.get_object().erase(key);
+  std::ranges::stable_partition(databases,
+                                [](const json::value& entry) { return entry.at("health") != "ok"; });
+  json::object result;
+  std::vector<std::string> notes{"Descriptions, keywords and errors do not fit (--max-bytes)."};
+  Filler(result, notes, budget).add("databases", std::move(databases), 1, " list_tables pages through all.");
+  result["notes"] = arrayOf(notes);
+  return result;
+}
+
 std::string listDatabases(const Invocation& invocation) {
   const std::vector<Source*>& sources = invocation.sources.all();
   std::vector<std::optional<std::string>> troubles(sources.size());
   sideBySide(sources.size(), [&](std::size_t i) { troubles[i] = sources[i]->trouble(invocation.call); });
 
-  // Every source is named, however many there are; it is their descriptions that give way.
   constexpr std::size_t bareEntry = 90;
-  std::size_t room =
-      std::clamp(invocation.budget() / sources.size(), bareEntry, std::size_t{600}) - bareEntry;
+  constexpr std::size_t longestText = 510;
+  const std::size_t share = std::max(invocation.settings().maxBytes / sources.size(), bareEntry) - bareEntry;
   json::array databases;
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const SourceSettings& settings = sources[i]->settings();
+    const std::size_t texts = 1 + (settings.keywords.empty() ? 0 : 1) + (troubles[i] ? 1 : 0);
+    const std::size_t room = std::min(share / texts, longestText);
     std::string description = settings.description;
     if (auto profile = invocation.profiles.at(sources[i]).current().profile; description.empty() && profile)
       description = profile->description;
@@ -69,7 +87,10 @@ std::string listDatabases(const Invocation& invocation) {
       entry["writable"] = true;
     databases.push_back(std::move(entry));
   }
-  return toJson(json::object{{"databases", std::move(databases)}});
+  std::string listing = toJson(json::object{{"databases", databases}});
+  if (listing.size() <= invocation.budget())
+    return listing;
+  return toJson(shortListing(std::move(databases), invocation.budget()));
 }
 
 constexpr auto datasetParameters =

@@ -135,6 +135,17 @@ def test_the_tables_named_choose_the_source(serve, pets, tmp_path):
     ]
 
 
+def test_very_many_sources_are_listed_within_the_cap(serve, pets, configure):
+    sources = {f"s{n}": {"path": str(pets), "description": "Pets. " * 20} for n in range(60)}
+    client = serve(*configure(**sources, late="late.db"), "--max-bytes", 2000)
+    listing = client.call("list_databases")
+    assert len(json.dumps(listing, separators=(",", ":"))) <= 2000
+    assert [database["name"] for database in listing["databases"][:2]] == ["late", "s0"]
+    assert "of 61 databases fit" in listing["notes"][-1]
+    whole = client.request("tools/call", {"name": "list_databases", "_meta": {"db-mcp/whole": True}})
+    assert len(json.loads(whole["result"]["content"][0]["text"])["databases"]) == 61
+
+
 def test_a_dead_source_stops_no_other_and_comes_back(serve, pets, tmp_path, configure):
     late = {"url": "late.db", "description": "Not there yet"}
     client = serve(*configure(pets=str(pets), late=late, down=f"postgresql://me@127.0.0.1:{free_port()}/db"))
