@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 namespace dbmcp {
 namespace {
@@ -32,11 +33,30 @@ std::string withoutUrlPasswords(std::string_view text) {
   return result += text;
 }
 
-/// A secret as short as a word is masked only where it stands as one, or every message would be riddled.
-std::string withoutSecret(std::string_view text, std::string_view secret) {
+/// Whether `secret`, which `text` has at `at` but for case, is to be masked there. One as short as a word is
+/// masked only where it stands as one, or every message would be riddled.
+bool standsAt(std::string_view secret, std::string_view text, std::size_t at) {
   constexpr std::size_t longerThanMostWords = 8;
-  return secret.size() >= longerThanMostWords ? replaceAll(text, secret, mask)
-                                              : replaceWord(text, secret, mask);
+  const std::size_t end = at + secret.size();
+  if (secret.size() >= longerThanMostWords)
+    return text.substr(at).starts_with(secret);
+  return (at == 0 || !isWordCharacter(text[at - 1])) && (end == text.size() || !isWordCharacter(text[end]));
+}
+
+/// Of the longest secret at `at`, or 0. Each character narrows the `secrets`, which are sorted.
+std::size_t lengthOfSecret(std::span<const std::string> secrets, std::string_view text, std::size_t at) {
+  std::size_t longest = 0;
+  for (std::size_t i = 0; !secrets.empty() && at + i < text.size(); ++i) {
+    secrets = std::ranges::equal_range(secrets, lower(text[at + i]), {},
+                                       [&](const std::string& secret) { return lower(secret[i]); });
+    for (; !secrets.empty() && secrets.front().size() == i + 1; secrets = secrets.subspan(1))
+      longest = standsAt(secrets.front(), text, at) ? i + 1 : longest;
+  }
+  return longest;
+}
+
+bool precedes(std::string_view a, std::string_view b) {
+  return std::ranges::lexicographical_compare(a, b, [](char x, char y) { return lower(x) < lower(y); });
 }
 
 } // namespace
@@ -53,18 +73,20 @@ bool sameSecret(std::string_view a, std::string_view b) {
 }
 
 void Redactor::add(std::string_view secret) {
-  if (secret.empty())
-    return;
-  secrets_.emplace_back(secret);
-  // Longest first, for a secret that contains another.
-  std::ranges::sort(secrets_, std::greater(), &std::string::size);
+  if (!secret.empty())
+    secrets_.emplace(std::ranges::upper_bound(secrets_, secret, precedes), secret);
 }
 
 std::string Redactor::operator()(std::string_view text) const {
-  std::string result(text);
-  for (const std::string& secret : secrets_)
-    result = withoutSecret(result, secret);
-  return withoutUrlPasswords(result);
+  std::string result;
+  std::size_t done = 0;
+  for (std::size_t at = 0; !secrets_.empty() && at < text.size(); ++at)
+    if (std::size_t length = lengthOfSecret(secrets_, text, at); length > 0) {
+      if (at >= done) // Secrets that overlap share a mask.
+        result.append(text.substr(done, at - done)).append(mask);
+      done = std::max(done, at + length);
+    }
+  return withoutUrlPasswords(result.append(text.substr(done)));
 }
 
 } // namespace dbmcp

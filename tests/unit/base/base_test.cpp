@@ -61,6 +61,14 @@ TEST(Redactor, HidesSecretsAndUrlPasswords) {
             "x://me:***@host/db, key=***; *** upward http://host:80/a");
 }
 
+TEST(Redactor, LeavesNoPartOfSecretsThatOverlap) {
+  Redactor redact;
+  for (const char* secret : {"abcdefgh", "Zed", "abcdefgh-12", "ABCDEFGH-12", "gh-12345", "émeraude", "zed"})
+    redact.add(secret);
+  EXPECT_EQ(redact("abcdefgh-12345 ABCDEFGH-12 abcdefgh-1 Abcdefgh ZED zeds émeraude"),
+            "*** *** ***-1 Abcdefgh *** zeds ***");
+}
+
 TEST(Alarm, RingsWhenDueOrWhenTold) {
   AlarmClock clock;
   std::promise<void> due;
