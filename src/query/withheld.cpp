@@ -24,9 +24,9 @@ std::shared_ptr<const Catalog> catalogOf(Source& source, const Call& call) {
 std::shared_ptr<const WithheldNames> Withheld::names(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   if (Clock::time_point now = Clock::now(); !looking_ && now >= nextLook_) {
+    looker_ = std::jthread([this](const std::stop_token& closing) { look(closing); }); // First: it may throw.
     looking_ = true;
     awaitedUntil_ = now + patience;
-    looker_ = std::jthread([this](const std::stop_token& closing) { look(closing); });
   }
   if (looking_ && !slow_)
     looked_.wait_until(lock, stop, Clock::time_point(awaitedUntil_), [&] { return !looking_; });
