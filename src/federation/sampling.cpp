@@ -32,10 +32,22 @@ bool losesNames(const sql::Tokens& t) {
   return false;
 }
 
+/// Whether it could compute with a column that it never names.
+bool takesByPlace(const sql::Statement& statement) {
+  const sql::Outline& outline = statement.outline;
+  auto renames = [](const sql::TableReference& table) { return table.whole && !table.aliases.empty(); };
+  auto picks = [](const Token& token) { return token.is('#') || token.is("columns"); };
+  return std::ranges::any_of(outline.tables, renames) || std::ranges::any_of(statement.tokens, picks) ||
+         (!outline.stars.empty() && losesNames(statement.tokens));
+}
+
+/// Whatever is not plainly one of the others is Computed.
+enum class Use { Shown, Compared, Computed };
+
 /// How a statement uses its names.
 class Uses {
 public:
-  explicit Uses(const sql::Statement& statement) {
+  explicit Uses(const sql::Statement& statement) : byPlace_(takesByPlace(statement)) {
     constexpr int finestScale = 18;
     const sql::Tokens& t = statement.tokens;
     const bool nameless = losesNames(t);
@@ -53,25 +65,29 @@ public:
       uses_[name] = std::max(uses_[name], aliases_.contains(alias) ? Use::Computed : uses_[alias]);
   }
 
-  bool names(std::string_view name) const { return uses_.contains(lower(name)); }
+  bool names(std::string_view name) const { return useOf(name).has_value(); }
 
   /// DuckDB rounds a number in quotes to the scale of the column that it is compared with.
   int quotedScale() const { return quotedScale_; }
 
   /// Whether DuckDB could decide something from the type that a finer value would make untrue.
   bool reliesOn(std::string_view name, const ColumnType& type) const {
-    auto use = uses_.find(lower(name));
-    if (use == uses_.end())
+    std::optional<Use> use = useOf(name);
+    if (!use)
       return false;
     if (type.kind == Kind::Date)
-      return use->second >= Use::Compared;
+      return use >= Use::Compared;
     return (type.kind == Kind::BigInt || type.kind == Kind::Decimal) &&
-           (use->second == Use::Computed || quotedScale_ > type.scale);
+           (use == Use::Computed || quotedScale_ > type.scale);
   }
 
 private:
-  /// Whatever is not plainly one of the others is Computed.
-  enum class Use { Shown, Compared, Computed };
+  std::optional<Use> useOf(std::string_view name) const {
+    if (byPlace_)
+      return Use::Computed;
+    auto use = uses_.find(lower(name));
+    return use == uses_.end() ? std::nullopt : std::optional(use->second);
+  }
 
   /// `alone` is its use if it stands by itself in a list.
   void add(const sql::Tokens& t, std::size_t last, Use alone) {
@@ -105,6 +121,7 @@ private:
     most = std::max(most, use);
   }
 
+  bool byPlace_;
   std::map<std::string, Use> uses_;
   std::multimap<std::string, std::string> aliases_;
   int quotedScale_ = 0;
