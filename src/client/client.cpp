@@ -10,6 +10,14 @@
 namespace dbmcp::client {
 namespace {
 
+/// A writer that only lags, as `cat` does when the pipe is full, is back well within this.
+constexpr std::chrono::milliseconds pipePause{200};
+
+bool inputIsSilentFor(std::chrono::milliseconds time) {
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  return ::poll(&input, 1, static_cast<int>(time.count())) == 0;
+}
+
 class Program {
 public:
   explicit Program(const Settings& settings) : settings_(settings), console_(settings.redact, interrupts_) {}
@@ -52,9 +60,6 @@ private:
 
   /// Runs the requests that are whole. Returns false when there is no more to do.
   bool runRequests(Session& session, Script& script) {
-    // Whoever sent the line may be waiting for its result.
-    if (pollfd input{STDIN_FILENO, POLLIN, 0}; ::poll(&input, 1, 0) == 0)
-      script.endStatement();
     for (bool more = true; std::optional<std::string> request = script.take();) {
       attempt([&] { more = session.run(*request, interrupts_.token()); });
       if (!more || console_.readerLeft())
@@ -68,8 +73,13 @@ private:
   void runScript(Session& session, Script script) {
     LineReader reader(STDIN_FILENO, Script::maxRequestBytes);
     for (bool more = true; more;) {
-      awaitDescriptor(STDIN_FILENO, POLLIN, interrupts_.token());
-      more = reader.receive();
+      // Whoever sent the line may be waiting for its result.
+      if (script.holdsOneLiner() && inputIsSilentFor(pipePause)) {
+        script.endStatement();
+      } else {
+        awaitDescriptor(STDIN_FILENO, POLLIN, interrupts_.token());
+        more = reader.receive();
+      }
       while (std::optional<LineReader::Line> line = reader.takeAny()) {
         if (line->tooLong)
           throw requestTooLong();
@@ -91,7 +101,7 @@ private:
       std::optional<std::string> line = editor.read(interrupts_.token());
       if (line)
         script.add(*line);
-      else
+      if (!line || inputIsSilentFor({})) // The rest of a paste is there already.
         script.endStatement();
       if (!runRequests(session, script) || !line)
         break;

@@ -18,6 +18,8 @@ constexpr auto linkingWords = std::to_array<std::string_view>(
      "like",   "limit",    "natural", "not",    "offset",    "on",       "or",          "order",   "outer",
      "over",   "prewhere", "qualify", "right",  "semi",      "settings", "tablesample", "then",    "union",
      "using",  "when",     "where",   "window"});
+/// A statement may end with one, but cannot begin with it.
+constexpr auto closingWords = std::to_array<std::string_view>({"asc", "desc", "end", "final", "nulls"});
 constexpr auto openingWords =
     std::to_array<std::string_view>({"select", "with", "recursive", "explain", "analyze", "values"});
 
@@ -101,10 +103,13 @@ bool Script::endsBefore(std::string_view line) const {
   if (word.empty() || indentOf(line) > indentOf(statement_))
     return false;
   // In DuckDB, FROM may also begin a query.
-  const bool links = std::ranges::contains(linkingWords, word) &&
-                     !(word == "from" && equalsIgnoringCase(firstWord(trim(statement_)), word));
+  const bool links =
+      (std::ranges::contains(linkingWords, word) || std::ranges::contains(closingWords, word)) &&
+      !(word == "from" && equalsIgnoringCase(firstWord(trim(statement_)), word));
   return (isCommand(text) || (lines_ == 1 && !links)) && !isUnfinished(statement_);
 }
+
+bool Script::holdsOneLiner() const { return lines_ == 1 && !isUnfinished(statement_); }
 
 void Script::endStatement() {
   std::optional<sql::Tokens> tokens = tokensOf(statement_);

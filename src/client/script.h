@@ -17,6 +17,8 @@ public:
 
   /// Throws Invalid past the limit.
   void add(std::string_view line);
+  /// Whether the statement that has been begun is of one line, and could be whole.
+  bool holdsOneLiner() const;
   /// Takes the statement that has been begun for whole.
   void endStatement();
   std::optional<std::string> take();

@@ -7,6 +7,7 @@ import signal
 import socket
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
 
 import pytest
@@ -149,6 +150,7 @@ def test_piped_lines_all_run_and_any_failure_counts(client):
         ),
         ("SELECT length('a;\n\n b') AS n\nquit\nSELECT 2", "n\n6\n"),
         ("SELECT 1 AS\nnew,\n2\n  help", "new,help\n1,2\n"),
+        ("SELECT 1 AS a UNION SELECT 2 ORDER BY a\nDESC;", "a\n2\n1\n"),
         ("  SELECT 1 AS a\n  SELECT 2 AS b", "a\n1\nb\n2\n"),
     ],
 )
@@ -193,6 +195,15 @@ def test_ends_quietly_when_its_reader_leaves(tmp_path, pets):
         process.stdout.readline()
         process.stdout.close()
         assert (process.wait(harness.PATIENCE), process.stderr.read()) == (141, "")
+
+
+def test_a_pause_in_a_pipe_ends_only_a_statement_of_one_line(tmp_path, pets):
+    with start(tmp_path, "--db", pets, "--format", "csv") as process:
+        print("SELECT 1 AS a", file=process.stdin, flush=True)
+        assert [process.stdout.readline() for _ in range(2)] == ["a\n", "1\n"]
+        print("SELECT count(*) AS n\nFROM pets", file=process.stdin, flush=True)
+        time.sleep(0.5)
+        assert process.communicate("WHERE name = 'Ada';", harness.PATIENCE) == ("n\n1\n", "")
 
 
 def test_ctrl_c_ends_a_script(tmp_path, pets):
