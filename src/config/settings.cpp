@@ -193,7 +193,6 @@ private:
   /// of them, under its own name.
   bool add(std::string_view text, const fs::path& folder) {
     SourceSettings source = parseSource(text, folder, arguments_.sources.size() <= 1 ? settings_.dbType : "");
-    fillSecrets(source, variables_);
     auto configured = std::ranges::find(file_.sources, text, &SourceSettings::name);
     bool byName = configured != file_.sources.end();
     if (std::string place = byName || places_.empty() ? "" : placeOf(source); !place.empty())
@@ -209,6 +208,8 @@ private:
     if (!byName && source.engine == "files")
       for (const auto& [name, value] : source.address.options)
         added.address.options[name] = value;
+    if (!byName)
+      fillSecrets(added, variables_);
     return found && added.name == configured->name;
   }
 

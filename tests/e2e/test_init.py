@@ -115,6 +115,13 @@ def test_a_password_becomes_a_variable_in_the_clients_syntax(db_mcp, client, ref
     assert prompts == ([(VARIABLE, True)] if client == "vscode" else [])
 
 
+def test_a_password_in_a_variable_leaves_the_options_of_the_selected_source(entry, tmp_path):
+    url = "postgresql://reader@127.0.0.1:1/crm"
+    (tmp_path / "db-mcp.yaml").write_text(f"sources:\n  crm:\n    url: {url}\n    sslmode: verify-full\n")
+    printed = entry(f"sales={url}", env={VARIABLE: "canary"})
+    assert f"sales={url}?sslmode=verify-full" in printed["args"] and VARIABLE in printed["env"]
+
+
 def test_secrets_and_files_in_the_query_string(entry, tmp_path):
     (tmp_path / "ca.pem").touch()
     printed = entry("hr=postgresql://127.0.0.1:1/x?password=canary1&sslpassword=canary2&sslrootcert=ca.pem")
