@@ -22,6 +22,14 @@ const inferred: [names: string, rows: Row[], expected: string][] = [
   ["day orders cents", range(9).map((i) => [day(i), i, i * 900]), "line of orders,cents over day, apart"],
   ["year total", range(5).map((i) => [2020 + i, i]), "line of total over year"],
   ["year month total", range(24).map((i) => [2020 + (i % 2), i >> 1, i]), "line of total over month by year"],
+  ["month year total", range(24).map((i) => [i >> 1, 2020 + (i % 2), i]), "line of total over month by year"],
+  [
+    "year month n",
+    range(6).map((i) => [i < 2 ? 2024 : 2025, ((i + 10) % 12) + 1, i]),
+    "line of n over month by year",
+  ],
+  ["name n n_per_day", range(5).map((i) => [`n${i}`, i * 7, i]), "bar of n,n_per_day over name"],
+  ["name n n_last_year", range(5).map((i) => [`n${i}`, i, i + 1]), "bar of n,n_last_year over name"],
   ["name total", range(5).map((i) => [`n${i}`, i]), "bar of total over name"],
   ["id name total", range(5).map((i) => [i, `n${i}`, i]), "bar of total over name"],
   ["land kind total", range(8).map((i) => [`L${i >> 1}`, `k${i % 2}`, i]), "bar of total over land by kind"],
@@ -86,6 +94,12 @@ test("a chart says what it left out or added up", () => {
 
   const many = range(150).map((i) => [`n${i}`, i]);
   assert.deepEqual(arrange(chartOf("name n", many).spec, many).notes, ["The first 100 of 150 categories."]);
+});
+
+test("bars of dates are in order, with NULL last", () => {
+  const rows = [day(2), null, day(0), day(1)].map((when) => [when, 1]);
+  const { categories } = arrange({ ...chartOf("day n", rows).spec, type: "bar" }, rows);
+  assert.deepEqual(categories, [day(0), day(1), day(2), "NULL"]);
 });
 
 test("a box has Tukey's whiskers", () => {

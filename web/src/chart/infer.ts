@@ -30,7 +30,14 @@ export interface Spec {
 }
 
 const identifier = /(^|[_ ])(id|ID|key|zip)$|[a-z]I[dD]$/;
-const period = /^(.*[_ ])?(year|yr|quarter|month|week|day|hour)$/i;
+const units = ["year", "yr", "quarter", "month", "week", "day", "hour"];
+/** `orders_per_day` and `sales_last_year` are amounts. */
+const amountInPeriod = /(^|[_ ])(per|over|this|last|prev|previous|prior|next)[_ ][a-z]+$/i;
+
+/** Higher for a shorter period, and -1 for a column that names none. */
+function fineness({ name }: Column): number {
+  return amountInPeriod.test(name) ? -1 : units.indexOf(name.toLowerCase().split(/[_ ]/).at(-1) ?? "");
+}
 
 function distinct(rows: Row[], ...columns: Column[]): number {
   return new Set(rows.map((row) => columns.map(({ index }) => cellText(row[index])).join("\0"))).size;
@@ -60,10 +67,10 @@ export function inferChart(columns: Column[], allRows: Row[]): Spec | null {
     rows.some((row) => row[column.index] !== rows[0]?.[column.index]),
   );
   const usable = (varying.length > 1 ? varying : columns).filter((column) => column.kind !== "number");
-  const quantities = numbers.filter(({ name }) => !identifier.test(name) && !period.test(name));
+  const quantities = numbers.filter((column) => !identifier.test(column.name) && fineness(column) < 0);
   let values = quantities.length > 0 ? quantities : numbers.slice(-1);
   const keys = numbers.filter((column) => !values.includes(column));
-  const periods = keys.filter(({ name }) => period.test(name));
+  const periods = keys.filter((column) => fineness(column) >= 0).sort((a, b) => fineness(a) - fineness(b));
 
   const time = usable.find((column) => column.kind !== "text") ?? periods.at(-1);
   const labels = [...usable.filter((column) => column.kind === "text"), ...periods, ...keys];
@@ -75,7 +82,12 @@ export function inferChart(columns: Column[], allRows: Row[]): Spec | null {
     const axis = x;
     const others = labels.filter((column) => column !== axis);
     const repeats = distinct(rows, x) < rows.length;
-    const completing = repeats ? others.filter((other) => distinct(rows, axis, other) === rows.length) : [];
+    // From November to April, the months alone would put April first.
+    const wraps = periods.includes(x) && !isOrdered(rows, x);
+    const outer = others.filter((other) => wraps && periods.includes(other) && varying.includes(other));
+    const completing = (repeats ? others : outer).filter(
+      (other) => distinct(rows, axis, other) === rows.length,
+    );
     split = completing.find((other) => distinct(rows, other) <= maxSeries) ?? null;
     const crossing = completing.find((other) => distinct(rows, other) <= Math.min(60, rows.length / 2));
     if (!repeats || split) type = time && distinct(rows, x) > 2 ? "line" : "bar";

@@ -70,7 +70,8 @@ export function arrange(spec: Spec, rows: Row[]): Figure {
   let categories: string[] | null = null;
   if (type in categoryLimits || x?.kind === "text") {
     const isText = x?.kind === "text";
-    const inOrder = isText ? points : points.toSorted((a, b) => a.x - b.x);
+    const nullLast = (point: Point) => (Number.isNaN(point.x) ? Infinity : point.x);
+    const inOrder = isText ? points : points.toSorted((a, b) => nullLast(a) - nullLast(b));
     const limit = Math.min(categoryLimits[type] ?? maxLabels, isText ? maxLabels : Infinity);
     categories = firstOf([...new Set(inOrder.map(({ xText }) => xText))], limit, "categories");
     const places = new Map(categories.map((name, place) => [name, place]));
