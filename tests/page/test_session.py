@@ -73,6 +73,24 @@ def test_signing_out_offers_to_delete_what_the_browser_holds(serve_http, pets, n
     assert ("Ada" in stored, "FROM pets" in stored) == (kept, kept)
 
 
+def test_a_query_that_ends_while_signing_out_is_not_stored(serve_http, pets, new_tab):
+    tab = new_tab(serve_http(pets)).open()
+    tab.run("SELECT name FROM pets")
+    expect(tab.grid).to_be_visible()
+    held = []
+    tab.page.route("**/api/{logout,tools/*}", lambda route: held.append(route))
+    tab.button("Run").click()
+    tab.button("Sign out operator").click()
+    tab.button("Delete them and sign out").click()
+    while len(held) < 2:
+        tab.page.wait_for_timeout(20)
+    for route in held:
+        route.continue_()
+        tab.page.wait_for_timeout(300)
+    expect(tab.page.get_by_label("Access token")).to_be_focused()
+    assert "FROM pets" not in tab.page.evaluate("JSON.stringify({...localStorage})")
+
+
 def test_a_name_like_the_operators_is_its_own(serve_http, pets, new_tab):
     tab = new_tab(serve_http(pets))
     tab.page.route(

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { conversations } from "../chat/conversations.ts";
+import { running } from "../query/workbench.ts";
 import { removeAll } from "../storage.ts";
 import { Button } from "../ui/Button.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
@@ -10,6 +11,9 @@ import { me, ownFolder, signOut } from "./session.ts";
 export function SignOut() {
   const [asking, setAsking] = useState(false);
   function eraseAndLeave() {
+    // Or else a question or a query that ended now would store its conversation again.
+    running.value?.abort();
+    conversations.value = [];
     if (ownFolder.value) removeAll(ownFolder.value);
     return signOut();
   }
