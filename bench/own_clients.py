@@ -1,13 +1,15 @@
-"""Each engine's own client, asked for the same rows under the same stopwatch as the servers are."""
+"""Each engine's own client, asked for the same rows as the servers are."""
 
 import os
 import subprocess
+import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
 
+from servers.clickhouse import ClickHouse
 from servers.peers import mcp_clickhouse
 from servers.server import TOOLS
 
@@ -19,11 +21,16 @@ from bench.session import Failure, Timed, stopwatch
 
 Ask = Callable[[list[items.Span], float], list[Timed]]
 
+READER = "own client"
 CHDB = """import sys, chdb.session
 session = chdb.session.Session(sys.argv[1])
 for line in sys.stdin:
     sys.stdout.buffer.write(session.query(line, "TabSeparated").bytes())
     sys.stdout.flush()"""
+
+
+def statement(span: items.Span) -> bytes:
+    return f"{span.sql()};\n".encode()
 
 
 def mysql(source: Source) -> list[str | Path]:
@@ -40,32 +47,40 @@ def chdb(source: Source) -> list[str | Path]:
 
 
 @contextmanager
-def piped(command: Callable[[Source], list[str | Path]], source: Source, size: int) -> Iterator[Ask]:
+def piped(command: Callable[[Source], list[str | Path]], bench: Workbench, size: int) -> Iterator[Ask]:
     pipe, path = subprocess.PIPE, {"PATH": os.environ["PATH"]}
     with subprocess.Popen(
-        command(source), env=path, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+        command(bench.items(READER)), env=path, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
     ) as client:
         assert client.stdin and client.stdout
         ends = [client.stdin.fileno(), client.stdout.fileno()]
         yield lambda spans, seconds: stopwatch(
-            ["stdio", *ends, size], [f"{span.sql()};\n".encode() for span in spans], seconds, ends
+            ["stdio", *ends, size], list(map(statement, spans)), seconds, ends
         )
 
 
 @contextmanager
-def clickhouse(source: Source, size: int) -> Iterator[Ask]:
-    """A bare request, as ClickHouse's manual makes with curl, on a connection that is kept alive."""
-    head = "POST /?database={database}&user={user}&password={password} HTTP/1.1\r\nHost: {host}\r\n"
+def clickhouse(bench: Workbench, size: int) -> Iterator[Ask]:
+    """It reads all its input before it answers, so each query is given an equal share of one run's time."""
+    assert isinstance(bench.server, ClickHouse)
+    account = login(bench.items(READER)) | {"port": str(bench.server.native_port)}
+    command = ["clickhouse-client", "--multiquery", *(f"--{name}={value}" for name, value in account.items())]
 
-    def request(span: items.Span) -> bytes:
-        return f"{head.format(**login(source))}Content-Length: {len(span.sql())}\r\n\r\n{span.sql()}".encode()
+    def run(spans: list[items.Span]) -> tuple[float, list[bytes]]:
+        began = time.perf_counter()
+        printed = subprocess.run(command, input=b"".join(map(statement, spans)), capture_output=True).stdout
+        return time.perf_counter() - began, printed.splitlines(keepends=True)
 
-    yield lambda spans, seconds: stopwatch(
-        ["http", login(source)["port"], 1], list(map(request, spans)), seconds
-    )
+    def ask(spans: list[items.Span], seconds: float) -> list[Timed]:
+        spans = spans[: round(1000 * seconds)]
+        (starting, _), (whole, lines) = run(spans[:1]), run(spans)
+        share = (whole - starting) / (len(spans) - 1)
+        return [Timed(0, share, b"".join(lines[n * size : (n + 1) * size])) for n in range(len(spans))]
+
+    yield ask
 
 
-OWN_CLIENTS: dict[str, Callable[[Source, int], AbstractContextManager[Ask]]] = {
+OWN_CLIENTS: dict[str, Callable[[Workbench, int], AbstractContextManager[Ask]]] = {
     "duckdb": partial(piped, duckdb),
     "mysql": partial(piped, mysql),
     "clickhouse": clickhouse,
@@ -75,7 +90,7 @@ OWN_CLIENTS: dict[str, Callable[[Source, int], AbstractContextManager[Ask]]] = {
 
 def round_trips(size: int, bench: Workbench, effort: Effort) -> Generator[float]:
     most, asked = min(2000, 200_000 // size), 0
-    with OWN_CLIENTS[bench.name](bench.items("own client"), size) as ask:
+    with OWN_CLIENTS[bench.name](bench, size) as ask:
         while True:
             spans = [items.span(asked + n, size) for n in range(most)]
             calls = ask(spans, effort.seconds if asked else 5 * effort.seconds)

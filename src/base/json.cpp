@@ -200,15 +200,20 @@ void appendJson(std::string& out, const json::value& value) {
 void appendJsonString(std::string& out, std::string_view text) {
   // In blocks, so that the room set aside for the worst case stays small however long the text is.
   constexpr std::size_t block = 4096;
-  out += '"';
-  while (!text.empty()) {
+  bool opened = false;
+  do {
     std::size_t count = std::min(text.size(), block);
     std::size_t used = out.size();
-    out.resize_and_overwrite(used + count * longestEscape, [&](char* data, std::size_t) {
-      return static_cast<std::size_t>(escape(text, count, data + used) - data);
+    out.resize_and_overwrite(used + count * longestEscape + 2, [&](char* data, std::size_t) {
+      char* end = data + used;
+      if (!std::exchange(opened, true))
+        *end++ = '"';
+      end = escape(text, count, end);
+      if (text.empty())
+        *end++ = '"';
+      return static_cast<std::size_t>(end - data);
     });
-  }
-  out += '"';
+  } while (!text.empty());
 }
 
 void appendJsonNumber(std::string& out, double number) {

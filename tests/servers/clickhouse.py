@@ -19,6 +19,7 @@ CONFIG = """<yandex>
   <logger><level>warning</level><console>1</console></logger>
   <listen_host>127.0.0.1</listen_host>
   <http_port>{port}</http_port>
+  <tcp_port>{native_port}</tcp_port>
   <https_port>{tls_port}</https_port>
   <openSSL><server>
     <certificateFile>{home}/server.crt</certificateFile>
@@ -87,12 +88,18 @@ class ClickHouse(Server):
     many_rows_query = "SELECT number, toString(number) AS label FROM numbers(10000000)"
 
     def __init__(self, program: str, home: Path) -> None:
-        self.port, self.tls_port = free_port(), free_port()
+        self.port, self.tls_port, self.native_port = free_port(), free_port(), free_port()
         self.folder = home / "files"
         self.folder.mkdir()
         self.certificate, _ = self_signed(home)
         (home / "config.xml").write_text(
-            CONFIG.format(port=self.port, tls_port=self.tls_port, home=home, folder=self.folder)
+            CONFIG.format(
+                port=self.port,
+                tls_port=self.tls_port,
+                native_port=self.native_port,
+                home=home,
+                folder=self.folder,
+            )
         )
         users = "".join(USER.format(*account) for account in ACCOUNTS)
         (home / "users.xml").write_text(USERS.format(users=users), encoding="utf-8")

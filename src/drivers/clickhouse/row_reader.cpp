@@ -94,10 +94,16 @@ bool RowReader::isException(std::string_view line) const {
 }
 
 bool RowReader::putCells(std::string_view line, RowSink& sink) const {
+  // Cells are short, and calling the library to search each for its end and its escapes would double their
+  // cost.
+  const bool escaped = line.contains('\\');
   std::size_t start = 0;
   for (const ValueType& type : types_) {
-    std::size_t end = std::min(line.find('\t', start), line.size());
-    if (start > end || !putCell(line.substr(start, end - start), type, sink))
+    std::size_t end = start;
+    while (end < line.size() && line[end] != '\t')
+      ++end;
+    if (start > line.size() ||
+        !(escaped ? putCell : putUnescaped)(line.substr(start, end - start), type, sink))
       return false;
     start = end + 1;
   }

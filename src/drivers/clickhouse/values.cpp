@@ -177,10 +177,12 @@ bool putCell(std::string_view cell, const ValueType& type, RowSink& sink) {
     sink.null();
     return true;
   }
-  if (isNested(type))
-    return Literal(cell, sink).putWhole(type);
   std::string storage;
-  return putScalar(unescape(cell, storage), type, sink);
+  return putUnescaped(isNested(type) ? cell : unescape(cell, storage), type, sink);
+}
+
+bool putUnescaped(std::string_view cell, const ValueType& type, RowSink& sink) {
+  return isNested(type) ? Literal(cell, sink).putWhole(type) : putScalar(cell, type, sink);
 }
 
 } // namespace dbmcp::clickhouse

@@ -8,5 +8,7 @@ namespace dbmcp::clickhouse {
 
 /// Returns false, perhaps after a part of the value, if `cell` is no value of that type.
 bool putCell(std::string_view cell, const ValueType& type, RowSink& sink);
+/// The same, for a cell that is known to hold no backslash.
+bool putUnescaped(std::string_view cell, const ValueType& type, RowSink& sink);
 
 } // namespace dbmcp::clickhouse
