@@ -1,10 +1,9 @@
 import json
-import sqlite3
 import threading
-from contextlib import closing
 
 import pytest
 from support import harness
+from support.harness import sqlite_file
 from support.model_server import ModelServer
 from support.terminal import Terminal
 
@@ -66,9 +65,7 @@ def configure(tmp_path):
 def pets(tmp_path):
     """A SQLite file with owners(id, name), pets(id, name, kind, owner_id) and the view pet_names."""
     path = tmp_path / "pets.sqlite"
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript((harness.ROOT / "tests/drivers/sqlite/setup.sql").read_text())
-    return path
+    return sqlite_file(path, (harness.ROOT / "tests/drivers/sqlite/setup.sql").read_text())
 
 
 @pytest.fixture

@@ -126,8 +126,6 @@ std::shared_ptr<const Settings> Toolbox::settings() const { return state_->setti
 
 void Toolbox::reload(Settings settings) { state_->load(std::move(settings)); }
 
-bool Toolbox::hasRole(std::string_view role) const { return role.empty() || findRole(*settings(), role); }
-
 bool Toolbox::may(const Caller& caller, Right right) const { return grants(*settings(), caller.role, right); }
 
 void Toolbox::require(const Caller& caller, Right right) const { demand(*settings(), caller.role, right); }

@@ -41,8 +41,6 @@ public:
   /// Calls that are running finish on the old ones. If it throws, nothing has changed.
   void reload(Settings settings);
 
-  /// The operator's empty role always exists.
-  bool hasRole(std::string_view role) const;
   /// Whether the settings turn it on, and the caller's role has it.
   bool may(const Caller& caller, Right right) const;
   /// Throws Failure::Refused, naming what would admit it.

@@ -2,12 +2,11 @@
 
 import json
 import signal
-import sqlite3
 import subprocess
-from contextlib import closing
 
 import pytest
 from support import harness
+from support.harness import sqlite_file
 from support.model_server import APIS, Reply, Status, query
 
 CATS = "SELECT name FROM pets WHERE kind = 'cat' ORDER BY name"
@@ -18,12 +17,13 @@ VISITS = "SELECT count(*) AS n FROM visits"
 @pytest.fixture
 def clinic(tmp_path):
     path = tmp_path / "clinic.sqlite"
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript("""
+    return sqlite_file(
+        path,
+        """
             CREATE TABLE visits (pet TEXT, fee INTEGER);
             CREATE TABLE owners (id INTEGER PRIMARY KEY, name TEXT);
-            INSERT INTO visits VALUES ('Ada', 30), ('Ada', 12), ('Nobody', 5);""")
-    return path
+            INSERT INTO visits VALUES ('Ada', 30), ('Ada', 12), ('Nobody', 5);""",
+    )
 
 
 @pytest.fixture

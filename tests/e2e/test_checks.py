@@ -2,10 +2,9 @@
 
 import json
 import os
-import sqlite3
-from contextlib import closing
 
 import pytest
+from support.harness import sqlite_file
 
 NOT_IN = "SELECT name FROM owners WHERE id = 0 OR id + 1 NOT IN (SELECT owner_id FROM pets)"
 MISSPELT = "SELECT name FROM pets WHERE kind = 'Cat'"
@@ -17,8 +16,7 @@ def warnings(client, sql):
 
 
 def change(path, script):
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript(script)
+    sqlite_file(path, script)
 
 
 def statements(client):

@@ -13,6 +13,7 @@ from contextlib import closing
 import pytest
 from servers.server import free_port
 from support import harness
+from support.harness import sqlite_file
 
 COUNTING = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n {}) SELECT {} FROM n"
 MANY = COUNTING.format("WHERE i < 50000", "i")
@@ -177,8 +178,7 @@ def test_without_a_source_it_says_how_to_give_one(db_mcp, pets):
 
 
 def test_a_name_picks_the_source(client, tmp_path):
-    with closing(sqlite3.connect(tmp_path / "zoo.db")) as database:
-        database.executescript("CREATE TABLE pets (name); INSERT INTO pets VALUES ('Leo');")
+    sqlite_file(tmp_path / "zoo.db", "CREATE TABLE pets (name); INSERT INTO pets VALUES ('Leo');")
     both = ("--db", "zoo.db")
     assert output(client(*both, "--format", "csv", "zoo: sql: SELECT name FROM pets")) == "name\nLeo\n"
     assert output(client(*both, "tables")).endswith("zoo:\n- pets\n")

@@ -2,13 +2,12 @@
 
 import json
 import socket
-import sqlite3
 from contextlib import closing
 from datetime import date, timedelta
 
 import pytest
 from support.embeddings_server import EmbeddingsServer
-from support.harness import wait_until
+from support.harness import sqlite_file, wait_until
 from support.model_server import query
 
 SCHOOL = """
@@ -26,9 +25,7 @@ FILLER = "".join(f"CREATE TABLE aa{n} ({', '.join(f'zz{c} TEXT' for c in range(3
 
 
 def database(path, script):
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(f"BEGIN; {script} COMMIT;")
-    return path
+    return sqlite_file(path, f"BEGIN; {script} COMMIT;")
 
 
 def names(context):

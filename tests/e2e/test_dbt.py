@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import duckdb
 import pytest
+from support.harness import sqlite_file
 from support.team import Member, write_settings
 
 TOOLS = {"list_dbt_models", "get_dbt_context", "get_model_sql"}
@@ -246,11 +247,11 @@ def test_a_hidden_table_lends_nothing_to_its_namesake(serve, configure, warehous
 
 
 def test_nothing_that_access_rules_hide_is_shown(serve, configure, target, tmp_path):
-    with closing(sqlite3.connect(tmp_path / "firm.sqlite")) as database:
-        database.executescript(
-            "CREATE TABLE salaries (id); CREATE TABLE staff (id, ssn, phone); CREATE TABLE costs (id);"
-            "CREATE TABLE offices (id, phone); CREATE TABLE calls (id); CREATE TABLE sites (id)"
-        )
+    sqlite_file(
+        tmp_path / "firm.sqlite",
+        "CREATE TABLE salaries (id); CREATE TABLE staff (id, ssn, phone); CREATE TABLE costs (id);"
+        "CREATE TABLE offices (id, phone); CREATE TABLE calls (id); CREATE TABLE sites (id)",
+    )
     text = manifest(
         model("payroll", alias="salaries", description="canary"),
         model("staff", description="See payroll.", columns={"id": "Not ssn.", "ssn": "canary"}, sql="ssn"),
@@ -434,10 +435,12 @@ def test_the_copy_outlasts_an_outage_and_the_url_stays_secret(
 @pytest.mark.parametrize(("second", "cardinality"), [(2, "many-to-one"), (1, "many-to-many")])
 def test_duplicates_outrank_a_unique_test(serve, db_mcp, tmp_path, second, cardinality):
     path = tmp_path / "fan.sqlite"
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(f"""
+    sqlite_file(
+        path,
+        f"""
             CREATE TABLE buyers (id INTEGER); INSERT INTO buyers VALUES (1), ({second}), (NULL), (NULL);
-            CREATE TABLE sales (buyer INTEGER REFERENCES buyers (id)); INSERT INTO sales VALUES (1), (1)""")
+            CREATE TABLE sales (buyer INTEGER REFERENCES buyers (id)); INSERT INTO sales VALUES (1), (1)""",
+    )
     (tmp_path / "manifest.json").write_text(
         json.dumps(manifest(model("buyers"), check("unique", "buyers", "id")))
     )

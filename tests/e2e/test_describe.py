@@ -1,11 +1,10 @@
 """`db-mcp describe` adds to a profile, and takes nothing from it."""
 
-import sqlite3
 import subprocess
-from contextlib import closing
 
 import pytest
 from support import harness
+from support.harness import sqlite_file
 
 WRITTEN = {
     "mappings": """\
@@ -50,9 +49,11 @@ def profile(tmp_path):
 
 
 def test_a_starter_profile_has_every_name_and_is_valid(db_mcp, pets, tmp_path):
-    with closing(sqlite3.connect(pets)) as database:
-        database.executescript("""CREATE TABLE "no" ("a: #b\n" TEXT, "007" TEXT);
-                                  INSERT INTO "no" VALUES ('x\ny: z', 1), ('x\ny: z', 1)""")
+    sqlite_file(
+        pets,
+        """CREATE TABLE "no" ("a: #b\n" TEXT, "007" TEXT);
+                                  INSERT INTO "no" VALUES ('x\ny: z', 1), ('x\ny: z', 1)""",
+    )
     link = harness.PROGRAM.with_name("db-mcp-describe")
     subprocess.run([link, pets], cwd=tmp_path, env=harness.clean_environment(tmp_path), check=True)
     text = (tmp_path / "semantics/pets.yaml").read_text()

@@ -1,22 +1,14 @@
 """Queries across sources, on engines that need no server. tests/drivers has each engine as a leg."""
 
-import sqlite3
-from contextlib import closing
-
 import duckdb
 import pytest
 from servers.server import wait_until
+from support.harness import sqlite_file
 
 JOIN = (
     "SELECT p.name, sum(t.price) FROM home.pets p JOIN shop.toys t ON t.pet_id = p.id GROUP BY 1 ORDER BY 1"
 )
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
-
-
-def sqlite_file(path, script):
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript(script)
-    return path
 
 
 @pytest.fixture(scope="module")

@@ -1,22 +1,19 @@
 """`db-mcp index`, and the index as a server keeps it."""
 
 import json
-import sqlite3
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import duckdb
 import pytest
 from servers.server import wait_until
 from support import harness
-from support.harness import indexed_values
+from support.harness import indexed_values, sqlite_file
 
 
 def execute(path, script):
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript(script)
+    sqlite_file(path, script)
 
 
 def stored_bytes(folder):

@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from support.harness import TOKEN
+from support.harness import TOKEN, sqlite_file
 from support.workbooks import write_workbook
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits another process's memory")
@@ -143,6 +143,15 @@ def test_endless_results(serve_http, pets, flag, path, body, status):
     with soon(server):
         code, _, reply = server.exchange("POST", path, {"sql": LONG_ROWS} | body)
         assert code == status and flag in reply.decode()
+
+
+def test_an_endless_table_in_a_join(serve, pets, tmp_path):
+    endless = sqlite_file(tmp_path / "endless.sqlite", f"CREATE VIEW long (text) AS {LONG_ROWS}")
+    server = capped(serve(pets, endless, "--federation-transfer", 16 * MIB))
+    with soon(server):
+        assert "--federation-transfer" in server.error(
+            "run_sql", sql="SELECT max(text) FROM endless.long, pets.pets"
+        )
 
 
 def test_the_answers_of_a_batch(serve_http, pets):

@@ -2,12 +2,11 @@
 
 import http.client
 import json
-import sqlite3
 from contextlib import closing
 
 import pytest
 from servers.server import wait_until
-from support.harness import PATIENCE, TOKEN
+from support.harness import PATIENCE, TOKEN, sqlite_file
 from support.model_apis import Reply
 from support.model_server import KEY, Status, query
 from support.rest import Rest
@@ -28,8 +27,7 @@ def asking(serve_http, model, pets):
 
 @pytest.fixture
 def two_sources(pets, tmp_path):
-    with closing(sqlite3.connect(tmp_path / "vets.sqlite")) as database:
-        database.executescript("CREATE TABLE visits (fee INTEGER); INSERT INTO visits VALUES (30)")
+    sqlite_file(tmp_path / "vets.sqlite", "CREATE TABLE visits (fee INTEGER); INSERT INTO visits VALUES (30)")
     return pets, "vets.sqlite"
 
 

@@ -3,16 +3,14 @@
 import json
 import signal
 import socket
-import sqlite3
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import duckdb
 import pytest
 from servers.server import free_port, wait_until
-from support.harness import PATIENCE
+from support.harness import PATIENCE, sqlite_file
 from support.team import Member, reloaded, write_settings
 
 SHOP = """
@@ -39,8 +37,7 @@ CHIEF = {"sources": "*", "knowledge": "*", "may": "save_corrections, approve_cor
 
 
 def database(path, script):
-    with closing(sqlite3.connect(path)) as connection:
-        connection.executescript(script)
+    sqlite_file(path, script)
     return str(path)
 
 

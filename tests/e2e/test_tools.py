@@ -8,12 +8,11 @@ from contextlib import closing
 import duckdb
 import pytest
 from servers.server import free_port
+from support.harness import sqlite_file
 
 
 def create(path, script):
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript(f"BEGIN; {script}; COMMIT")
-    return path
+    return sqlite_file(path, f"BEGIN; {script}; COMMIT")
 
 
 def size(result):

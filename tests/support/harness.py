@@ -195,6 +195,12 @@ class Http(Running):
         return super().close()
 
 
+def sqlite_file(path, script):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(script)
+    return path
+
+
 def indexed_values(folder):
     """The spellings in the index of the commands that ran in `folder`."""
     with closing(sqlite3.connect(Path(folder) / "state/index/v1.sqlite", timeout=PATIENCE)) as index:

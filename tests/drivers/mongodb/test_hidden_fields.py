@@ -146,6 +146,6 @@ def test_a_wildcard_hides_a_nested_field_that_the_sample_missed(server, serve, c
     mcp = serve(*configure(db={"url": database.source, "hidden_columns": ["users.*_token"]}))
     request = {"collection": "users", "projection": {"login": 1, "_id": 0}}
     assert mcp.call("run_mongo", **request)["rows"] == [[{"name": "a"}]]
-    database.client[database.name].users.insert_one({"login": {"keys": [{"api_token": "canary"}]}})
+    database.native.users.insert_one({"login": {"keys": [{"api_token": "canary"}]}})
     message = mcp.error("run_mongo", **request)
     assert "hidden field" in message and "api_token" not in message

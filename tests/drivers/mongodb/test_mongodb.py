@@ -1,3 +1,4 @@
+import json
 import os
 import struct
 from datetime import datetime
@@ -46,6 +47,14 @@ def test_caps_do_not_change_the_answer(serve, database):
         for cap in (4, 5):
             result = mcp.call("run_mongo", **PETS, **query, max_rows=cap)
             assert (result["row_count"], result["truncated"]) == (cap, cap < 5)
+
+
+def test_too_many_columns_or_levels_are_refused(serve, scratch):
+    scratch.native.wide.insert_one({f"c{n}": n for n in range(1001)})
+    mcp = serve(scratch.source)
+    assert "`projection`" in mcp.error("run_mongo", collection="wide")
+    deep = json.loads("[" * 101 + "1" + "]" * 101)
+    assert "100 levels" in mcp.error("run_mongo", collection="wide", filter={"c1": deep})
 
 
 def test_columns_are_the_union_of_keys(serve, scratch):
