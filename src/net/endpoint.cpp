@@ -38,9 +38,17 @@ bool systemListsConnections() {
   });
 }
 
-/// The users who own an established connection from one port to another, by proc_net(5).
-std::vector<uid_t> ownersOf(std::uint16_t from, std::uint16_t to) {
-  std::vector<uid_t> owners;
+struct Connection {
+  uid_t owner;
+  bool established;
+
+  /// Root can read everything anyway, and relays for the browser under WSL.
+  bool isStrangers() const { return owner != ::getuid() && owner != 0; }
+};
+
+/// From one port to another, on any addresses, by proc_net(5).
+std::vector<Connection> connectionsBetween(std::uint16_t from, std::uint16_t to) {
+  std::vector<Connection> connections;
   for (const char* path : connectionTables) {
     std::ifstream table(path);
     for (std::string line; std::getline(table, line);) {
@@ -49,12 +57,11 @@ std::vector<uid_t> ownersOf(std::uint16_t from, std::uint16_t to) {
       for (std::string& field : fields)
         words >> field;
       const auto& [slot, local, remote, state, queues, timer, retries, owner] = fields;
-      if (local.ends_with(fmt::format(":{:04X}", from)) && remote.ends_with(fmt::format(":{:04X}", to)) &&
-          state == "01")
-        owners.push_back(parseNumber<uid_t>(owner).value_or(-1));
+      if (local.ends_with(fmt::format(":{:04X}", from)) && remote.ends_with(fmt::format(":{:04X}", to)))
+        connections.push_back({parseNumber<uid_t>(owner).value_or(-1), state == "01"});
     }
   }
-  return owners;
+  return connections;
 }
 
 } // namespace
@@ -69,10 +76,11 @@ std::string Endpoint::authority() const {
 bool peerIsStranger(int socket) {
   if (!systemListsConnections())
     return false;
-  std::vector<uid_t> owners = ownersOf(Endpoint::peerOf(socket).port, Endpoint::localOf(socket).port);
-  // Root can read everything anyway, and relays for the browser under WSL.
-  return owners.empty() ||
-         std::ranges::any_of(owners, [](uid_t user) { return user != ::getuid() && user != 0; });
+  std::vector<Connection> candidates =
+      connectionsBetween(Endpoint::peerOf(socket).port, Endpoint::localOf(socket).port);
+  // One that is half closed can still read a reply, and one that is wholly closed is listed as root's.
+  return std::ranges::any_of(candidates, &Connection::isStrangers) ||
+         std::ranges::none_of(candidates, &Connection::established);
 }
 
 } // namespace dbmcp::net

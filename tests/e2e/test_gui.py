@@ -82,18 +82,26 @@ def test_an_app_window_gets_a_ticket_that_works_once(gui, tmp_path):
 
 @linux
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
-def test_another_user_cannot_redeem_the_ticket(gui, tmp_path):
+@pytest.mark.parametrize("closing_early", [False, True])
+def test_another_user_cannot_redeem_the_ticket(gui, tmp_path, closing_early):
     address = gui("db-mcp", "gui", "--port", "0", browsers={"chromium": 0})
     target = arguments_of(tmp_path, "chromium").removeprefix(f"--app=http://{address.netloc}")
-    with closing(http.client.HTTPConnection(address.netloc, timeout=PATIENCE)) as connection:
-        os.seteuid(65534)
-        try:
-            connection.sock = socket.socket()
-        finally:
-            os.seteuid(0)
-        connection.sock.connect((address.hostname, address.port))
-        connection.request("GET", target)
-        assert connection.getresponse().headers["Location"] == "/"
+    os.seteuid(65534)
+    try:
+        theirs = socket.socket()
+    finally:
+        os.seteuid(0)
+    with theirs, socket.create_connection((address.hostname, address.port)) as ours:
+        theirs.settimeout(PATIENCE)
+        theirs.bind(("127.0.0.2", ours.getsockname()[1]))  # The same two ports as a connection of ours.
+        theirs.connect(ours.getpeername())
+        request = f"GET {target} HTTP/1.1\r\nHost: {address.netloc}\r\n\r\n"
+        theirs.sendall(request.encode(), socket.MSG_MORE if closing_early else 0)
+        if closing_early:
+            theirs.shutdown(socket.SHUT_WR)
+        with closing(http.client.HTTPResponse(theirs)) as reply:
+            reply.begin()
+            assert reply.headers["Location"] == "/"
     assert get(address, target)[0]["Location"] == f"/#{address.fragment}"
 
 
