@@ -10,7 +10,13 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
+
+#ifdef __linux__
+#include <sys/vfs.h>
+#endif
 
 namespace dbmcp {
 namespace {
@@ -27,8 +33,13 @@ std::atomic<bool> hungUp;
 
 /// Linux grants no read lease on a file that is open for writing. It tells only the file's owner, and root.
 bool isBeingWritten([[maybe_unused]] const fs::path& path) {
-#ifdef F_SETLEASE
+#ifdef __linux__
   Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  // NFS, CIFS and SMB2, by statfs(2). They refuse a lease in the same way when nobody writes.
+  constexpr auto remote = std::to_array<std::uint32_t>({0x6969, 0xFF534D42, 0xFE534D42});
+  if (struct statfs system{}; ::fstatfs(file.get(), &system) != 0 ||
+                              std::ranges::contains(remote, static_cast<std::uint32_t>(system.f_type)))
+    return false;
   ::fcntl(file.get(), F_SETSIG, SIGURG); // A writer who comes during the lease would else kill us by SIGIO.
   return ::fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
 #else
@@ -61,13 +72,19 @@ Reloader::Reloader(Toolbox& toolbox, std::function<Settings()> load)
 
 void Reloader::watch(std::optional<FileStamp> loaded, const std::stop_token& stop) {
   const fs::path file = toolbox_.settings()->configFile;
+  bool waiting = false;
   for (std::optional<FileStamp> seen = loaded; sleepFor(lookEvery, stop);) {
     // Half a file can be valid and lack its access rules, so one that is being written is left to settle.
     if (std::optional<FileStamp> now = stampOf(file); std::exchange(seen, now) != now)
       continue;
     if (hungUp.exchange(false) || (seen != loaded && !isBeingWritten(file))) {
       loaded = seen;
+      waiting = false;
       reload();
+    } else if (seen != loaded && !std::exchange(waiting, true)) {
+      warn(fmt::format(
+          "{} has changed, but is still open for writing. It is read once it is closed, or on SIGHUP.",
+          file.string()));
     }
   }
 }

@@ -4,7 +4,6 @@ import json
 import signal
 import socket
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
@@ -300,7 +299,7 @@ def test_half_a_file_is_not_loaded_while_its_writer_is_at_work(serve_http, pets,
     server = serve_http("--config", path)
     with path.open("w") as file:
         print(half, end="", file=file, flush=True)
-        time.sleep(1)
+        wait_until(lambda: "still open for writing" in server.stderr, "the warning")
         assert server.error("run_sql", sql="SELECT * FROM owners")
         file.write(rules)
         assert "were reloaded" in reloaded(server, file.close)
