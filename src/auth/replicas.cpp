@@ -35,7 +35,6 @@ enum class Delivery { Made, Needless, Failed };
 Delivery deliver(std::string_view entry, std::string_view logout) {
   std::size_t space = entry.find(' ');
   const std::string body = toJson(json::object{{"replica", entry.substr(0, space)}, {"logout", logout}});
-  Clock::time_point start = Clock::now();
   try {
     // No certificate is for a replica's own address, and what is sent lets nobody in.
     int status = net::HttpClient()
@@ -50,9 +49,10 @@ Delivery deliver(std::string_view entry, std::string_view logout) {
     if (status == 200)
       return Delivery::Made;
     return status == 410 ? Delivery::Needless : Delivery::Failed;
-  } catch (const Error& error) {
-    bool nothingListens = error.failure() == Failure::Unavailable && Clock::now() - start < patience / 2;
-    return nothingListens ? Delivery::Needless : Delivery::Failed;
+  } catch (const net::ConnectionRefused&) {
+    return Delivery::Needless;
+  } catch (const Error&) {
+    return Delivery::Failed;
   }
 }
 

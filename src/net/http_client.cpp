@@ -1,6 +1,5 @@
 #include "net/http_client.h"
 
-#include "base/error.h"
 #include "base/handle.h"
 #include "base/text.h"
 #include "version.h"
@@ -112,12 +111,18 @@ void setOptions(CURL* easy, const HttpRequest& request) {
   }
 }
 
-Failure failureOf(CURL* easy, CURLcode code) {
-  long sent = 0;
-  curl_easy_getinfo(easy, CURLINFO_REQUEST_SIZE, &sent);
-  if (sent == 0)
-    return Failure::Unavailable;
-  return code == CURLE_OPERATION_TIMEDOUT ? Failure::Timeout : Failure::Disconnected;
+[[noreturn]] void fail(CURL* easy, CURLcode code, const char* message) {
+  auto fact = [&](CURLINFO which) {
+    long value = 0;
+    curl_easy_getinfo(easy, which, &value);
+    return value;
+  };
+  if (code == CURLE_COULDNT_CONNECT && fact(CURLINFO_OS_ERRNO) == ECONNREFUSED &&
+      fact(CURLINFO_USED_PROXY) == 0)
+    throw ConnectionRefused(Failure::Unavailable, "{}", message);
+  if (fact(CURLINFO_REQUEST_SIZE) == 0)
+    throw Error(Failure::Unavailable, "{}", message);
+  throw Error(code == CURLE_OPERATION_TIMEDOUT ? Failure::Timeout : Failure::Disconnected, "{}", message);
 }
 
 } // namespace
@@ -182,8 +187,7 @@ HttpResponse HttpClient::send(const HttpRequest& request, const std::stop_token&
   if (transfer.failure)
     std::rethrow_exception(transfer.failure);
   if (code != CURLE_OK && !transfer.hungUp)
-    throw Error(failureOf(easy, code), "{}",
-                transfer.detail[0] ? transfer.detail.data() : curl_easy_strerror(code));
+    fail(easy, code, transfer.detail[0] ? transfer.detail.data() : curl_easy_strerror(code));
   if (transfer.response.status == 0)
     transfer.readHead();
   return std::move(transfer.response);

@@ -1,6 +1,8 @@
 // HTTP requests, by libcurl. Redirects are never followed, so credentials go only where they were sent.
 #pragma once
 
+#include "base/error.h"
+
 #include <chrono>
 #include <functional>
 #include <memory>
@@ -43,6 +45,12 @@ struct HttpResponse {
 
   bool ok() const { return status / 100 == 2; }
   std::optional<std::string_view> header(std::string_view name) const;
+};
+
+/// The host itself said that nothing listens at the port.
+class ConnectionRefused : public Error {
+public:
+  using Error::Error;
 };
 
 /// Whether the URL names this machine. Requests to it never go through a proxy.

@@ -15,10 +15,6 @@ def warnings(client, sql):
     return {w["code"]: w["message"] for w in client.call("run_sql", sql=sql).get("warnings", [])}
 
 
-def change(path, script):
-    sqlite_file(path, script)
-
-
 def statements(client):
     client.close()
     return [line["statement"] for line in client.audit()]
@@ -47,7 +43,7 @@ def test_probes_are_audited_and_remembered_only_until_the_file_changes(serve, pe
     client = serve(pets, PATIENT)
     assert "not_in_null" in warnings(client, NOT_IN)
     assert "not_in_null" in warnings(client, NOT_IN)
-    change(pets, "UPDATE pets SET owner_id = 1 WHERE owner_id IS NULL")
+    sqlite_file(pets, "UPDATE pets SET owner_id = 1 WHERE owner_id IS NULL")
     assert not warnings(client, NOT_IN)
     assert [sql == NOT_IN for sql in statements(client)] == [False, True, True, False, True]
 
@@ -60,13 +56,13 @@ def test_no_stored_value_is_quoted_without_sample_values(serve, pets):
 
 
 def test_no_secret_is_quoted(serve, pets):
-    change(pets, "CREATE TABLE users (password TEXT); INSERT INTO users VALUES ('hunter2')")
+    sqlite_file(pets, "CREATE TABLE users (password TEXT); INSERT INTO users VALUES ('hunter2')")
     said = warnings(serve(pets, PATIENT), "SELECT 1 FROM users WHERE password = 'hunter'")
     assert "hunter2" not in said["unknown_value"]
 
 
 def test_digits_that_measure_nothing_may_sort_as_text(serve, pets):
-    change(
+    sqlite_file(
         pets,
         "CREATE TABLE places AS SELECT CAST(id * 5 AS TEXT) AS zip, CAST(id * 5 AS TEXT) AS size FROM pets",
     )
@@ -76,7 +72,7 @@ def test_digits_that_measure_nothing_may_sort_as_text(serve, pets):
 
 
 def test_a_value_far_down_a_large_table_is_not_called_absent(serve, pets):
-    change(
+    sqlite_file(
         pets,
         "CREATE TABLE words AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 60000)"
         " SELECT 'w' || i AS word FROM n; INSERT INTO words VALUES ('Zebra')",
@@ -87,7 +83,7 @@ def test_a_value_far_down_a_large_table_is_not_called_absent(serve, pets):
 
 
 def test_a_probe_that_runs_out_of_time_gives_no_warning_and_is_not_tried_again(serve, pets):
-    change(
+    sqlite_file(
         pets,
         "CREATE VIEW endless AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
         " SELECT CAST(i AS TEXT) AS word FROM n",

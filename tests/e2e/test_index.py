@@ -12,10 +12,6 @@ from support import harness
 from support.harness import indexed_values, sqlite_file
 
 
-def execute(path, script):
-    sqlite_file(path, script)
-
-
 def stored_bytes(folder):
     return b"".join(file.read_bytes() for file in (folder / "state/index").iterdir())
 
@@ -30,7 +26,7 @@ def probes(folder):
 @pytest.fixture
 def large(tmp_path):
     path = tmp_path / "large.sqlite"
-    execute(
+    sqlite_file(
         path,
         """CREATE TABLE events AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 200000)
            SELECT 'event ' || i AS label, iif(i > 190000, 'late', 'early') AS era FROM n""",
@@ -60,12 +56,12 @@ def test_a_large_table_is_sampled_from_end_to_end(db_mcp, large, tmp_path):
 
 def test_the_budget_is_kept(db_mcp, tmp_path):
     endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) AS top FROM n"
-    execute(tmp_path / "slow.sqlite", f"CREATE VIEW slow AS {endless}")
+    sqlite_file(tmp_path / "slow.sqlite", f"CREATE VIEW slow AS {endless}")
     assert "past --index-budget: 1." in db_mcp("index", "slow.sqlite", "--index-budget", "0.2").stdout
 
 
 def test_secrets_are_never_kept(db_mcp, tmp_path):
-    execute(
+    sqlite_file(
         tmp_path / "users.sqlite",
         """CREATE TABLE users (password TEXT, payment INTEGER, blurb TEXT, note TEXT);
            INSERT INTO users
@@ -80,7 +76,7 @@ def test_secrets_are_never_kept(db_mcp, tmp_path):
 
 
 def test_a_secret_is_withheld_from_among_innocent_values(db_mcp, tmp_path):
-    execute(
+    sqlite_file(
         tmp_path / "app.sqlite",
         """CREATE TABLE meta (meta_value TEXT, meta_key TEXT);
            INSERT INTO meta VALUES ('hunter2', 'smtp_password'), ('dark', 'theme');
@@ -108,7 +104,7 @@ def test_what_is_hidden_later_is_erased(db_mcp, configure, pets, tmp_path):
 
 
 def test_with_samples_off_nothing_is_read_or_kept(db_mcp, pets, tmp_path):
-    execute(pets, "CREATE TABLE visits (pet_id INTEGER)")
+    sqlite_file(pets, "CREATE TABLE visits (pet_id INTEGER)")
     db_mcp("index", pets)
     before = probes(tmp_path)
     assert "inferred joins 1. No rows were read" in db_mcp("index", pets, "--sample-values", "false").stdout
@@ -151,7 +147,7 @@ def test_a_server_indexes_when_first_asked_and_follows_the_data(serve, pets, tmp
     server.rows("SELECT 1")
     assert not (tmp_path / "state/index").exists()
     wait_until(lambda: "Rex" in shown(server, "who owns rex"), "the first index")
-    execute(pets, "UPDATE pets SET name = 'Zanzibar' WHERE name = 'Rex'")
+    sqlite_file(pets, "UPDATE pets SET name = 'Zanzibar' WHERE name = 'Rex'")
     wait_until(lambda: "Zanzibar" in shown(server, "who owns zanzibar"), "the new value")
     assert "Rex" not in shown(server, "who owns rex")
 
@@ -177,7 +173,7 @@ def test_each_tenant_joins_within_its_own_schema(serve, tmp_path):
 
 def test_a_refresh_has_the_time_that_a_whole_index_took(serve, db_mcp, large, tmp_path):
     assert db_mcp("index", large).returncode == 0
-    execute(large, "UPDATE events SET era = 'dawn' WHERE rowid = 1")
-    execute(tmp_path / "state/index/v1.sqlite", "UPDATE sources SET took = 60e6, built = built - 3600e6")
+    sqlite_file(large, "UPDATE events SET era = 'dawn' WHERE rowid = 1")
+    sqlite_file(tmp_path / "state/index/v1.sqlite", "UPDATE sources SET took = 60e6, built = built - 3600e6")
     server = serve(large, "--index-budget", "0.001")
     wait_until(lambda: "values" in server.call("get_context", question="dawn"), "the new value")
