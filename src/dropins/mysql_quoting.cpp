@@ -1,6 +1,9 @@
 #include "dropins/mysql_quoting.h"
 
-#include <fmt/format.h>
+#include "base/error.h"
+#include "base/text.h"
+
+#include <algorithm>
 
 namespace dbmcp::dropins {
 namespace {
@@ -33,15 +36,37 @@ bool escapesInPatterns(const sql::Dialect& dialect) {
   return dialect.language != SQLite && dialect.language != DuckDB && dialect.language != Trino;
 }
 
+/// The target may have quotes that MySQL lacks, such as `[` or `$$`, which would swallow the start of a
+/// string.
+void checkStillQuoted(std::string_view text, std::span<const std::size_t> starts,
+                      const sql::Dialect& target) {
+  const sql::Tokens again(text, target);
+  auto startOf = [&](const Token& token) {
+    return static_cast<std::size_t>(token.text.begin() - text.begin());
+  };
+  auto endOf = [&](const Token& token) { return startOf(token) + token.text.size(); };
+  for (std::size_t start : starts) {
+    auto token = std::ranges::upper_bound(again, start, {}, endOf);
+    // A string may take a letter or two before its quote, as in N'a'.
+    if (token == again.end() || startOf(*token) > start ||
+        !std::ranges::all_of(text.substr(startOf(*token), start - startOf(*token)), isLetter))
+      throw Error(Failure::Invalid, "A quoted text stands within what this database takes for other quotes, "
+                                    "such as [ ] or $$. Use MySQL's quotes alone.");
+  }
+}
+
 } // namespace
 
 std::string requote(const sql::Tokens& tokens, const sql::Dialect& target) {
   const sql::Tokens& t = tokens;
   std::string text;
+  std::vector<std::size_t> quoted;
   for (std::size_t i = 0; i < t.size(); ++i) {
     // To MySQL, 5--2 is seven.
     if (i > 0 && (t[i - 1].text.end() != t[i].text.begin() || (t[i - 1].is('-') && t[i].is('-'))))
       text += ' ';
+    if (t[i].kind == Token::Kind::QuotedName || t[i].kind == Token::Kind::String)
+      quoted.push_back(text.size());
     if (t[i].is("limit") && t[i + 1].kind == Token::Kind::Number && t[i + 2].is(',') &&
         t[i + 3].kind == Token::Kind::Number) {
       text += fmt::format("LIMIT {} OFFSET {}", t[i + 3].text, t[i + 1].text);
@@ -62,6 +87,7 @@ std::string requote(const sql::Tokens& tokens, const sql::Dialect& target) {
         text += R"( ESCAPE '\')";
     }
   }
+  checkStillQuoted(text, quoted, target);
   return text;
 }
 

@@ -6,7 +6,7 @@
 
 namespace dbmcp::dropins {
 
-/// `tokens` are of MySQL's dialect.
+/// `tokens` are of MySQL's dialect. Throws Invalid if `target` would not read each quoted text as one.
 std::string requote(const sql::Tokens& tokens, const sql::Dialect& target);
 
 } // namespace dbmcp::dropins

@@ -221,6 +221,15 @@ def test_mindsdb_ignores_nothing_that_it_was_asked(serve, pets, shop):
     assert "Give `context`" in server.call("query", query="SHOW TABLES")["error_message"]
 
 
+@pytest.mark.parametrize(
+    "query", ['SELECT 1 AS [a "b] , 2 AS [c"] FROM pets', "SELECT $$ '$$, $$' $$ FROM toys"]
+)
+def test_mindsdb_lets_no_text_become_code(serve, pets, shop, query):
+    context = {"db": "pets" if "pets" in query else "shop"}
+    result = serve(pets, f"shop={shop}", "--tools", "mindsdb").call("query", query=query, context=context)
+    assert "other quotes" in result["error_message"]
+
+
 def test_clickhouse_filters_are_sqls_like_on_any_source(serve, pets):
     server = serve(pets, "--tools", "clickhouse")
 

@@ -47,9 +47,8 @@ void asMysql(std::string_view text) {
   auto tokens = attempt([&] { return sql::Tokens(text, sql::dialectOf(sql::Language::MySQL)); });
   for (int language = 0; tokens && language < std::to_underlying(sql::Language::MongoDB); ++language) {
     const sql::Dialect& target = sql::dialectOf(static_cast<sql::Language>(language));
-    std::string quoted = dropins::requote(*tokens, target);
-    auto again = attempt([&] { return sql::Tokens(quoted, target); });
-    if (again && hasEnd(*again) && !hasEnd(*tokens))
+    std::optional<std::string> quoted = attempt([&] { return dropins::requote(*tokens, target); });
+    if (quoted && hasEnd(sql::Tokens(*quoted, target)) && !hasEnd(*tokens))
       std::abort();
   }
 }
