@@ -56,14 +56,16 @@ public:
     for (const TableReference& reference : outline_.tables)
       resolve(reference);
     if (!outline_.complete)
-      throw Error(Failure::Refused,
-                  "Refused: this source has access rules, and it is not certain which tables "
-                  "the statement reads. Name each after FROM or JOIN, with a plain alias.");
+      throw Error(
+          Failure::Refused,
+          "Refused: this source has access rules, and it is not certain which tables "
+          "the statement reads. Name each after FROM or JOIN, with a plain alias, and quote or change "
+          "any name that is spelt like a keyword.");
     noteAliases();
     for (std::size_t i = 0; i < t_.size(); ++i) {
       checkSpelling(i);
       if (t_[i].isName())
-        checkName(i);
+        checkName(i, intent);
     }
     if (!restricted_.empty())
       checkImplicitColumns(intent);
@@ -151,17 +153,26 @@ private:
   }
 
   void noteAliases() {
-    for (const TableReference& reference : outline_.tables)
+    for (const TableReference& reference : outline_.tables) {
+      if (reference.kind == Kind::Cte || followsIn(reference))
+        refuseIfHidden(reference.name.back());
       for (const std::string& alias : reference.aliases) {
         refuseIfHidden(alias);
         aliases_.insert(lower(alias));
       }
+    }
     for (std::size_t i = 0; i < t_.size(); ++i)
       if (t_[i].isName() && (t_[i - 1].is("as") || followsValue(i)) && !inCast(i))
         aliases_.insert(lower(t_[i].value()));
   }
 
-  /// What seems a table's alias may be a column: to ClickHouse, `table THEN ssn` can be part of a CASE.
+  bool followsIn(const TableReference& reference) const {
+    std::size_t before = reference.firstToken - 1;
+    return reference.name.size() == 1 && t_[t_[before].is('(') ? before - 1 : before].is("in");
+  }
+
+  /// What seems a CTE or a table's alias may be a column: to ClickHouse, `table THEN ssn` can be part of a
+  /// CASE.
   void refuseIfHidden(const std::string& alias) const {
     for (const std::string& part : partsOf(alias))
       for (const Restricted* restricted : concernedBy(part))
@@ -193,7 +204,7 @@ private:
                   "Refused: with access rules, a name cannot be empty or written as a string.");
   }
 
-  void checkName(std::size_t i) {
+  void checkName(std::size_t i, Intent intent) {
     std::string name = t_[i].value();
     std::string lowered = lower(name);
     bool called = t_[i + 1].is('(');
@@ -210,7 +221,9 @@ private:
 
     // A table can also be named as a type, or in a place that the outline does not know.
     bool keyword = t_[i].kind == Token::Kind::Word && sql::isReserved(name, dialect_);
-    if (!known && !keyword && (!aliases_.contains(lowered) || inCast(i)) && namesGuardedTable(name, policy_))
+    // A write has more such places, so there it is no excuse that an alias has the name.
+    bool alias = aliases_.contains(lowered) && !inCast(i) && intent == Intent::Read;
+    if (!known && !keyword && !alias && namesGuardedTable(name, policy_))
       throw UnknownName(Failure::UnknownColumn, name);
     if (!restricted_.empty() && (!t_[i - 1].is("as") || inCast(i)))
       checkColumn(i, name);

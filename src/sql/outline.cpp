@@ -2,7 +2,6 @@
 #include "sql/outliner.h"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
 namespace dbmcp::sql {
@@ -13,10 +12,19 @@ constexpr std::size_t maxCtes = 2000;
 constexpr Words queryStarts = "select with values table";
 constexpr Words duckdbQueryStarts = "pivot pivot_wider unpivot pivot_longer summarize describe desc show";
 constexpr Words writesWithTarget = "insert replace merge update";
+/// A value comes after each of these, and after each of the next unless that is itself a column.
+constexpr Words connectives =
+    "select distinct where prewhere having qualify on using by and or not is in like "
+    "ilike between case when then else from";
+constexpr Words wordOperators = "div mod xor regexp rlike match glob escape interval";
+/// What may follow a star, besides a reserved word.
+constexpr Words starModifiers = "apply exclude rename replace";
 
 } // namespace
 
 bool Outliner::startsQuery(std::size_t i) const {
+  if (t_[i].is("values") && !speaks(Language::Trino)) // Elsewhere, it can be a name.
+    return t_[i + 1].is('(') || (speaks(Language::MySQL) && t_[i + 1].is("row"));
   return t_[i].isAny(queryStarts) || (dialect_.fromFirst && t_[i].is("from")) ||
          (speaks(Language::DuckDB) && t_[i].isAny(duckdbQueryStarts));
 }
@@ -145,6 +153,8 @@ void Outliner::walk(std::size_t i, std::size_t end, Place place) {
       i = keyword(i, end, place);
     } else {
       place.expectsTable = place.inFrom && token.is(',');
+      outline_.complete &=
+          !token.is('.') || !t_[i - 1].isName() || !unsureAliases.contains(t_[i - 1].value());
       noteCall(i);
       noteStar(i++, place);
     }
@@ -193,19 +203,22 @@ void Outliner::clause(std::size_t i, Place& place) {
     return;
   bool arrayJoin = word.is("join") && speaks(Language::ClickHouse) && t_[i - 1].is("array");
   if (word.is("select") && !place.selected) {
-    if (place.inFrom) {
-      auto own = outline_.stars | std::views::drop(place.starsBefore);
-      outline_.stars.erase(std::ranges::remove(own, place.block, &Star::block).begin(), outline_.stars.end());
-    }
+    if (place.inFrom && place.impliedStar)
+      outline_.stars.erase(outline_.stars.begin() + static_cast<std::ptrdiff_t>(*place.impliedStar));
     place = {.block = place.block, .inQuery = true, .selected = true};
   } else if (word.is("from") && place.inQuery) {
-    if (!place.selected && !place.writes)
+    if (!place.selected && !place.writes) {
+      place.impliedStar = outline_.stars.size();
       outline_.stars.push_back({.block = place.block});
+    }
     place.inFrom = place.expectsTable = true;
   } else if (arrayJoin || (place.inFrom && startsList(i, place))) {
+    outline_.complete &= arrayJoin || !mayBeColumn(i);
     place.inFrom = false;
   } else if (word.is("join") || (word.is("straight_join") && place.inFrom) ||
              (word.is("using") && place.writes && !t_[i + 1].is('('))) {
+    // With no FROM before it, either it or an earlier keyword was a name. ARRAY JOIN has ended ClickHouse's.
+    outline_.complete &= place.inFrom || place.writes || speaks(Language::ClickHouse);
     place.inFrom = place.expectsTable = true;
   } else if (word.isAny("union intersect except")) {
     setOperation(i, place);
@@ -217,16 +230,28 @@ bool Outliner::startsList(std::size_t i, const Place& place) const {
   const Token& next = t_[i + 1];
   return (t_[i].isAny("group order limit") && next.is("by")) ||
          (t_[i].is("limit") && next.kind == Token::Kind::Number) ||
-         (t_[i].is("window") && next.isName() && t_[i + 2].is("as")) ||
+         (t_[i].is("window") && next.isName() && t_[i + 2].is("as") && t_[i + 3].is('(')) ||
          (t_[i].is("settings") && speaks(Language::ClickHouse) && next.isName() && t_[i + 2].is('=')) ||
-         (t_[i].isAny("set returning") && place.writes);
+         (place.writes && (t_[i].is("returning") || (t_[i].is("set") && assigns(i + 1))));
+}
+
+bool Outliner::assigns(std::size_t i) const {
+  if (t_[i].isAny(connectives))
+    return false;
+  i = t_[i].is('(') ? t_[i].partner + 1 : i + 1;
+  while (t_[i].is('.') || t_[i].is('['))
+    i = t_[i].is('.') ? i + 2 : t_[i].partner + 1;
+  return t_[i].is('=') || (t_[i].is(':') && t_[i + 1].is('='));
 }
 
 void Outliner::setOperation(std::size_t i, Place& place) {
-  while (t_[++i].isAny("all distinct by name corresponding")) {
-  }
-  if (startsQuery(i))
-    place = newBlock();
+  std::size_t query = i + 1;
+  while (t_[query].isAny("all distinct by name corresponding"))
+    ++query;
+  if (!startsQuery(query))
+    return;
+  outline_.complete &= !mayBeColumn(i);
+  place = newBlock();
 }
 
 void Outliner::noteCall(std::size_t i) {
@@ -255,7 +280,30 @@ bool Outliner::multiplies(std::size_t i) const {
   };
   bool operandBefore = before.is(')') || before.is(']') || before.is("end") ||
                        (before.kind != Token::Kind::Symbol && !isKeyword(before));
-  return operandBefore && !after.is(',') && !after.is(')') && !after.is("from");
+  // What seems an operand may be a keyword that is not reserved, as in `TOP 1 WITH TIES * EXCEPT (a)`.
+  bool operandAfter = after.kind == Token::Kind::Number || after.is('(') ||
+                      (after.isName() && !isKeyword(after) && !after.isAny(starModifiers));
+  return operandBefore && (operandAfter || endsValue(i - 1)) && !after.is(',') && !after.is(')') &&
+         !after.is("from");
+}
+
+/// ClickHouse reserves no word: where a value is due, any is a column.
+bool Outliner::mayBeColumn(std::size_t i) const { return speaks(Language::ClickHouse) && !endsValue(i - 1); }
+
+bool Outliner::endsValue(std::size_t i) const {
+  const Token& token = t_[i];
+  const Token& before = t_[i - 1];
+  auto closes = [](const Token& symbol) { return symbol.is(')') || symbol.is(']') || symbol.is('}'); };
+  if (token.is('*'))
+    return before.is('.') || before.is(',') || before.is("select");
+  if (token.kind == Token::Kind::Symbol)
+    return closes(token);
+  if ((token.is("ties") && before.is("with")) || (token.is("zone") && t_[i - 2].is("at")))
+    return false;
+  if (token.isAny(wordOperators) && !before.isAny("as join"))
+    return before.kind == Token::Kind::Symbol ? !closes(before) && !before.is('*')
+                                              : before.isAny(connectives) && !before.is("not");
+  return !token.isAny(connectives) || before.is('.');
 }
 
 Statement::Statement(std::string_view text, const Dialect& dialect)

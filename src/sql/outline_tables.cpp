@@ -6,10 +6,9 @@
 namespace dbmcp::sql {
 namespace {
 
-/// Only words that no engine with whole-row values accepts as an alias: one that is missed would be a leak.
+/// Only words that no engine accepts as an alias without AS: one that is missed would be a leak.
 constexpr Words neverAliases =
-    "where join inner left right full cross natural on using group order having limit "
-    "offset fetch union intersect except window for tablesample select with";
+    "where join inner left right full cross on using group order having union intersect except";
 
 } // namespace
 
@@ -36,7 +35,8 @@ std::size_t Outliner::wholeTable(std::size_t i, const Place& place) {
 }
 
 std::size_t Outliner::table(std::size_t i, const Place& place) {
-  while (t_[i].isAny("lateral only") && (t_[i + 1].isName() || t_[i + 1].is('(')))
+  while (t_[i].isAny("lateral only") &&
+         (t_[i + 1].is('(') || (t_[i + 1].isName() && isReserved(t_[i].text, dialect_))))
     ++i;
   std::size_t first = outline_.tables.size();
   TableReference reference{.firstToken = i, .block = place.block};
@@ -58,6 +58,13 @@ std::size_t Outliner::table(std::size_t i, const Place& place) {
   return alias(i, std::move(aliases), first, place);
 }
 
+/// Whether the word after a table, with no AS before it, may be its alias.
+bool Outliner::isAlias(std::size_t i) const {
+  if (!t_[i].isAny(unsureAliases))
+    return !t_[i].isAny(neverAliases);
+  return t_[i + 1].is('(') && (speaks(Language::Trino) || !isReserved(t_[i].text, dialect_));
+}
+
 /// Gives the alias at `i`, if there is one, to the tables of this block from `first` on.
 std::size_t Outliner::alias(std::size_t i, std::vector<std::string> aliases, std::size_t first,
                             const Place& place) {
@@ -65,7 +72,7 @@ std::size_t Outliner::alias(std::size_t i, std::vector<std::string> aliases, std
   i += t_[i].is("with") && t_[i + 1].is("ordinality") ? 2 : 0;
   std::size_t name = i + (t_[i].is("as") ? 1 : 0);
   bool renamesColumns = false;
-  if (isNamePart(name) && (name > i || !t_[name].isAny(neverAliases))) {
+  if (isNamePart(name) && (name > i || isAlias(name))) {
     aliases.push_back(t_[name].value());
     outline_.complete &= t_[name].isName(); // A string may go on in the next.
     renamesColumns = t_[name + 1].is('(');

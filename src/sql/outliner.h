@@ -6,6 +6,7 @@
 
 #include "sql/outline.h"
 
+#include <optional>
 #include <set>
 
 namespace dbmcp::sql {
@@ -23,12 +24,16 @@ private:
   using Kind = TableReference::Kind;
   using Names = std::multiset<std::string>;
 
+  /// After a table these are taken for keywords, though some engine takes each for an alias. So what one of
+  /// them qualifies is not certain.
+  static constexpr Words unsureAliases = "limit offset fetch window for tablesample natural select with";
+
   /// How far a run of tokens at one depth has got.
   struct Place {
     std::size_t block = 0;
-    std::size_t starsBefore = 0; ///< How many were found before the block began.
-    bool inQuery = false;        ///< So FROM starts a clause, which it does not in `extract(year FROM x)`.
-    bool inFrom = false;         ///< So a comma comes before a table.
+    std::optional<std::size_t> impliedStar; ///< Which star stands for the SELECT that FROM came before.
+    bool inQuery = false; ///< So FROM starts a clause, which it does not in `extract(year FROM x)`.
+    bool inFrom = false;  ///< So a comma comes before a table.
     bool selected = false;
     bool writes = false;
     bool expectsTable = false;
@@ -38,7 +43,7 @@ private:
   bool isNamePart(std::size_t i) const {
     return t_[i].isName() || (dialect_.stringsNameTables && t_[i].kind == Token::Kind::String);
   }
-  Place newBlock() { return {.block = ++blocks_, .starsBefore = outline_.stars.size(), .inQuery = true}; }
+  Place newBlock() { return {.block = ++blocks_, .inQuery = true}; }
 
   bool startsQuery(std::size_t i) const;
   void statement(std::size_t i, std::size_t end);
@@ -53,14 +58,18 @@ private:
   std::size_t keyword(std::size_t i, std::size_t end, Place& place);
   void clause(std::size_t i, Place& place);
   bool startsList(std::size_t i, const Place& place) const;
+  bool assigns(std::size_t i) const;
   void setOperation(std::size_t i, Place& place);
   void noteCall(std::size_t i);
   void noteStar(std::size_t i, const Place& place);
   bool multiplies(std::size_t i) const;
+  bool mayBeColumn(std::size_t i) const;
+  bool endsValue(std::size_t i) const;
 
   std::size_t tableAfterIn(std::size_t i, const Place& place);
   std::size_t wholeTable(std::size_t i, const Place& place);
   std::size_t table(std::size_t i, const Place& place);
+  bool isAlias(std::size_t i) const;
   std::size_t alias(std::size_t i, std::vector<std::string> aliases, std::size_t first, const Place& place);
   std::size_t source(std::size_t i, TableReference& reference, const Place& place);
   Kind kindOf(const NameParts& name) const;
