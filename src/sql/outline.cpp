@@ -153,8 +153,6 @@ void Outliner::walk(std::size_t i, std::size_t end, Place place) {
       i = keyword(i, end, place);
     } else {
       place.expectsTable = place.inFrom && token.is(',');
-      outline_.complete &=
-          !token.is('.') || !t_[i - 1].isName() || !unsureAliases.contains(t_[i - 1].value());
       noteCall(i);
       noteStar(i++, place);
     }

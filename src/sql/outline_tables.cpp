@@ -6,9 +6,11 @@
 namespace dbmcp::sql {
 namespace {
 
-/// Only words that no engine accepts as an alias without AS: one that is missed would be a leak.
+/// After a table, these are taken for keywords. No engine with whole-row values may accept one as an alias.
 constexpr Words neverAliases =
     "where join inner left right full cross on using group order having union intersect except";
+/// So are these, unless a list of column aliases seems to follow.
+constexpr Words unsureAliases = "limit offset fetch window for tablesample natural select with";
 
 } // namespace
 
@@ -65,6 +67,14 @@ bool Outliner::isAlias(std::size_t i) const {
   return t_[i + 1].is('(') && (speaks(Language::Trino) || !isReserved(t_[i].text, dialect_));
 }
 
+/// Engines reserve different words, so one that qualifies a name may have been an alias after all.
+bool Outliner::missedAnAlias() const {
+  for (std::size_t i = 0; i < t_.size(); ++i)
+    if (t_[i + 1].is('.') && t_[i].isName() && passedOver_.contains(lower(t_[i].value())))
+      return true;
+  return false;
+}
+
 /// Gives the alias at `i`, if there is one, to the tables of this block from `first` on.
 std::size_t Outliner::alias(std::size_t i, std::vector<std::string> aliases, std::size_t first,
                             const Place& place) {
@@ -78,6 +88,8 @@ std::size_t Outliner::alias(std::size_t i, std::vector<std::string> aliases, std
     renamesColumns = t_[name + 1].is('(');
     // Unless AS says that it is an alias, it may yet be a keyword of the dialect, so it is read again.
     i = name > i ? name + 1 : i;
+  } else if (t_[name].isName() && !t_[name + 1].is("by")) {
+    passedOver_.insert(lower(t_[name].text));
   }
   for (TableReference& named : outline_.tables | std::views::drop(first))
     if (named.block == place.block) {

@@ -17,16 +17,13 @@ public:
 
   Outline of(std::size_t begin, std::size_t end) && {
     statement(begin, end);
+    outline_.complete &= !missedAnAlias();
     return std::move(outline_);
   }
 
 private:
   using Kind = TableReference::Kind;
   using Names = std::multiset<std::string>;
-
-  /// After a table these are taken for keywords, though some engine takes each for an alias. So what one of
-  /// them qualifies is not certain.
-  static constexpr Words unsureAliases = "limit offset fetch window for tablesample natural select with";
 
   /// How far a run of tokens at one depth has got.
   struct Place {
@@ -70,6 +67,7 @@ private:
   std::size_t wholeTable(std::size_t i, const Place& place);
   std::size_t table(std::size_t i, const Place& place);
   bool isAlias(std::size_t i) const;
+  bool missedAnAlias() const;
   std::size_t alias(std::size_t i, std::vector<std::string> aliases, std::size_t first, const Place& place);
   std::size_t source(std::size_t i, TableReference& reference, const Place& place);
   Kind kindOf(const NameParts& name) const;
@@ -80,6 +78,7 @@ private:
   Outline outline_;
   Names ctes_;                           ///< Those in scope, in lower case.
   std::vector<Names::iterator> defined_; ///< The same, outermost first.
+  std::set<std::string> passedOver_; ///< The words after tables that were taken for keywords, in lower case.
   std::size_t blocks_ = 0;
 };
 
