@@ -90,6 +90,7 @@ private:
   void resolve(const TableReference& reference) {
     for (std::size_t i = reference.firstToken; i < std::min(reference.endToken, t_.size()); ++i)
       inReference_[i] = true;
+    starts_.insert(reference.firstToken);
     blocks_.insert(reference.block);
     for (const std::string& name : namesOf(reference))
       ++answering_[name];
@@ -216,6 +217,8 @@ private:
     if ((called || (t_[i - 1].is('.') && !known)) && called_.insert(lowered).second &&
         std::ranges::any_of(catalog_.functions(), [&](const auto& f) { return equalsIgnoringCase(f, name); }))
       refuseUnlessAdmitted(name, true);
+    if (!known && mayBeMissedTable(i) && namesGuardedTable(name, policy_))
+      throw UnknownName(Failure::UnknownColumn, name);
     if (called || inReference_[i])
       return;
 
@@ -227,6 +230,14 @@ private:
       throw UnknownName(Failure::UnknownColumn, name);
     if (!restricted_.empty() && (!t_[i - 1].is("as") || inCast(i)))
       checkColumn(i, name);
+  }
+
+  /// Whether it follows a word that tables follow, and the outline yet saw none there. Should the outline be
+  /// mistaken, no alias must excuse it.
+  bool mayBeMissedTable(std::size_t i) const {
+    while (t_[i - 1].is('.'))
+      i -= 2;
+    return t_[i - 1].isAny("from join table") && !starts_.contains(i);
   }
 
   void refuseUnlessAdmitted(const std::string& name, bool function) const {
@@ -339,6 +350,7 @@ private:
   const Catalog& catalog_ = *policy_.catalog;
 
   std::vector<bool> inReference_;
+  std::unordered_set<std::size_t> starts_; ///< The first token of each reference.
   std::unordered_set<std::size_t> blocks_; ///< Those that have a table.
   std::deque<Restricted> restricted_;
   std::unordered_map<const Table*, Restricted*> read_;
