@@ -121,7 +121,7 @@ void appendFloat(std::string& out, Float number) {
 bool appendShortDecimal(std::string& out, double number) {
   constexpr std::int64_t scale = 10'000;
   double size = std::abs(number);
-  if (!(size > 0 && size < 1e11))
+  if (size == 0 || size >= 1e11 || std::isnan(size))
     return false;
   std::int64_t scaled = std::llround(size * scale);
   if (static_cast<double>(scaled) / scale != size)

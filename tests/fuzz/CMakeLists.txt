@@ -2,7 +2,10 @@
 # which compiles with Clang. A parser of an upper folder is named by its sources, which spares building all below it.
 function(dbmcp_fuzzer name library)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/)
-  add_executable(${name}_fuzz ${name}_fuzz.cpp ${ARGN})
+  add_executable(${name}_fuzz ${name}_fuzz.cpp)
+  if(NOT CMAKE_EXPORT_COMPILE_COMMANDS) # Or clang-tidy would read them once more for each target.
+    target_sources(${name}_fuzz PRIVATE ${ARGN})
+  endif()
   target_include_directories(${name}_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_fuzz PRIVATE ${library})
   target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)

@@ -6,6 +6,8 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 
+#include <algorithm>
+
 namespace dbmcp::postgresql {
 namespace {
 
@@ -102,9 +104,9 @@ std::vector<const char*> Session::settingsFor(std::string_view statement) const 
     const char* value = PQparameterStatus(connection(), name);
     return std::string_view(value ? value : "");
   };
-  std::vector<const char*> settings;
-  for (const std::string& setting : standingSettings_)
-    settings.push_back(setting.c_str());
+  std::vector<const char*> settings(standingSettings_.size());
+  std::ranges::transform(standingSettings_, settings.begin(),
+                         [](const std::string& text) { return text.c_str(); });
   if (statement.contains('\\'))
     settings.push_back("SET LOCAL standard_conforming_strings = on");
   if (!reported("DateStyle").starts_with("ISO"))

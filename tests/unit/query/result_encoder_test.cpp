@@ -40,16 +40,16 @@ TEST(ResultEncoder, JsonKeepsEveryDigit) {
 }
 
 TEST(ResultEncoder, NumbersComeAlikeFromTextAndFromBits) {
-  for (auto [text, written] : {std::pair{"1e+05", "100000"},
-                               {"-0", "-0.0"},
-                               {"0.0001", "0.0001"},
-                               {"0.00001", "1e-05"},
-                               {"2.50", "2.5"},
-                               {"007", "7"},
-                               {"3.", "3"},
-                               {"1e16", "1e+16"},
-                               {"inf", R"("Infinity")"}})
-    EXPECT_EQ(cellOf({}, [&](RowSink& s) { s.doubleText(text); }), written);
+  auto written = [](std::string_view text) { return cellOf({}, [&](RowSink& s) { s.doubleText(text); }); };
+  EXPECT_EQ(written("1e+05"), "100000");
+  EXPECT_EQ(written("-0"), "-0.0");
+  EXPECT_EQ(written("0.0001"), "0.0001");
+  EXPECT_EQ(written("0.00001"), "1e-05");
+  EXPECT_EQ(written("2.50"), "2.5");
+  EXPECT_EQ(written("007"), "7");
+  EXPECT_EQ(written("3."), "3");
+  EXPECT_EQ(written("1e16"), "1e+16");
+  EXPECT_EQ(written("inf"), R"("Infinity")");
   EXPECT_EQ(cellOf({}, [](RowSink& s) { s.integerText("0042"); }), "42");
 
   std::mt19937_64 random(1);
@@ -57,10 +57,10 @@ TEST(ResultEncoder, NumbersComeAlikeFromTextAndFromBits) {
     std::string text = fmt::format("{}{}.{}", round % 2 ? "-" : "", 1 + (random() >> (14 + random() % 50)),
                                    random() >> (44 + random() % 20));
     double number = std::stod(text);
-    ASSERT_EQ(cellOf({}, [&](RowSink& s) { s.doubleText(text); }), fmt::to_string(number));
-    std::string written;
-    appendJsonNumber(written, number);
-    ASSERT_EQ(written, fmt::to_string(number));
+    ASSERT_EQ(written(text), fmt::to_string(number));
+    std::string fromBits;
+    appendJsonNumber(fromBits, number);
+    ASSERT_EQ(fromBits, fmt::to_string(number));
   }
 }
 
