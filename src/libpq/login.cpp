@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <expected>
 #include <future>
 #include <ranges>
 
@@ -113,7 +114,10 @@ std::chrono::milliseconds durationOf(std::string_view setting) {
   return {};
 }
 
-Login logInBlocking(const Parameters& parameters) {
+/// A login, or what libpq said instead.
+using Outcome = std::expected<Login, std::string>;
+
+Outcome logInBlocking(const Parameters& parameters) {
   std::vector<const char*> names;
   std::vector<const char*> values;
   for (const auto& [name, value] : parameters) {
@@ -127,7 +131,7 @@ Login logInBlocking(const Parameters& parameters) {
   login.connection.reset(PQconnectdbParams(names.data(), values.data(), 0));
   PGconn* connection = login.connection.get();
   if (PQstatus(connection) != CONNECTION_OK)
-    throw loginError(PQerrorMessage(connection));
+    return std::unexpected(PQerrorMessage(connection));
   // libpq would print notices, which can quote data, to standard error.
   PQsetNoticeReceiver(connection, [](void*, const PGresult*) {}, nullptr);
 
@@ -136,7 +140,7 @@ Login logInBlocking(const Parameters& parameters) {
                       "SELECT pg_catalog.current_setting('statement_timeout'), pg_catalog.pg_backend_pid()"));
   login.roundTrip = Clock::now() - asked;
   if (PQntuples(facts.get()) != 1)
-    throw loginError(PQerrorMessage(connection));
+    return std::unexpected(PQerrorMessage(connection));
   login.timeLimit = durationOf(PQgetvalue(facts.get(), 0, 0));
   login.pooled = parseNumber<int>(PQgetvalue(facts.get(), 0, 1)) != PQbackendPID(connection);
   return login;
@@ -147,13 +151,16 @@ Login logInBlocking(const Parameters& parameters) {
 // Only libpq's blocking call keeps connect_timeout and moves on to the next host, and nothing can interrupt
 // it. So it gets a thread, which a caller that is stopped leaves behind.
 Login logIn(const Address& address, const std::stop_token& stop) {
-  std::packaged_task<Login()> attempt(std::bind_front(logInBlocking, parametersOf(address)));
-  std::future<Login> login = attempt.get_future();
+  std::packaged_task<Outcome()> attempt(std::bind_front(logInBlocking, parametersOf(address)));
+  std::future<Outcome> login = attempt.get_future();
   std::thread(std::move(attempt)).detach();
   while (login.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
     if (stop.stop_requested())
       throw Error(Failure::Cancelled, "Stopped while connecting to PostgreSQL.");
-  return login.get();
+  Outcome outcome = login.get();
+  if (!outcome)
+    throw loginError(outcome.error());
+  return *std::move(outcome);
 }
 
 std::string_view diagnostic(const PGresult* failure, char field) {
