@@ -139,11 +139,9 @@ class Statements:
 
 def create(server, name, quote, secrets):
     """Every word is a column of both guarded tables, so that it can stand wherever a value can."""
-    number, text, engine = (
-        "INTEGER",
-        "VARCHAR(20)",
-        " ENGINE = Memory" * (server.engine in ("chdb", "clickhouse")),
-    )
+    number, text, engine = "INTEGER", "VARCHAR(20)", ""
+    if server.engine in ("chdb", "clickhouse"):
+        number, text, engine = "Int32", "String", " ENGINE = Memory"
     words = "".join(f", {quote}{word}{quote} {number}" for word in COLUMNS)
     ones = ", 1" * len(COLUMNS)
     owners = ", ".join(f"({i}, 'n{i}', '{secret}'{ones})" for i, secret in enumerate(secrets[:2], 1))
