@@ -33,7 +33,6 @@ KEYWORDS = {
     "postgresql": "SELECT word FROM pg_get_keywords() WHERE catcode <> 'R'",
     "duckdb": "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category <> 'reserved'",
     "mysql": "SELECT word FROM information_schema.keywords",
-    "clickhouse": "SELECT keyword FROM system.keywords",
     "chdb": "SELECT keyword FROM system.keywords",
 }
 
