@@ -5,6 +5,7 @@ import pytest
 from support import harness
 from support.harness import sqlite_file
 from support.model_server import ModelServer
+from support.shelf import Shelf
 from support.terminal import Terminal
 
 
@@ -89,3 +90,10 @@ def model():
         server.shutdown()
         server.server_close()
         assert server.rejections == []
+
+
+@pytest.fixture(scope="module")
+def shelf(tmp_path_factory):
+    made = Shelf(tmp_path_factory.mktemp("shelf"))
+    yield made
+    made.server.close()

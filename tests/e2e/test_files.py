@@ -1,64 +1,20 @@
-"""Files as sources: as people really save them, exactly, and with no row lost in silence."""
+"""Text files as people really save them: read exactly, and with no row lost in silence."""
 
 import csv
 import gzip
-import hashlib
-import html
 import io
-import json
 import random
 import sqlite3
-import zipfile
 from contextlib import closing
 from decimal import Decimal
 
-import duckdb
 import pytest
-from support import harness
-from support import workbooks as book
-from support.workbooks import number, write_workbook
+from support.shelf import BODY, CLEAN, HEAD, ROWS
+from support.workbooks import write_workbook
 
-HEAD = "id,zip,name,amount,day\n"
-BODY = "1,00123,Zoë,19.99,2024-02-01\n2,10115,Bob,1234.50,2024-02-13\n3,20095,Cy,-5.25,2024-03-04\n"
-CLEAN = HEAD + BODY
-ROWS = [
-    [1, "00123", "Zoë", "19.99", "2024-02-01"],
-    [2, "10115", "Bob", "1234.50", "2024-02-13"],
-    [3, "20095", "Cy", "-5.25", "2024-03-04"],
-]
 GERMAN = "id;zip;name;amount;day\n1;00123;Zoë;19,99 €;01.02.2024\n2;10115;Bob;1.234,50 €;13.02.2024\n"
 AMERICAN = HEAD + '1,="00123",Zoë,$19.99,2/1/2024\n2,10115,Bob,"$1,234.50",2/13/2024\n'
 NUMBERED = ["column1", "column2", "column3"]
-
-
-class Shelf:
-    """One server on one folder, in which each test puts a file of its own."""
-
-    def __init__(self, home):
-        self.folder = home / "data"
-        self.folder.mkdir()
-        self.server = harness.Stdio(home, self.folder)
-
-    def put(self, content, name="t.csv"):
-        for old in self.folder.iterdir():
-            old.unlink()
-        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-
-    def read(self, content, name="t.csv"):
-        self.put(content, name)
-        return self.server.call("run_sql", sql="FROM t")
-
-    def error(self, content, name="t.csv"):
-        self.put(content, name)
-        return self.server.error("run_sql", sql="FROM t")
-
-
-@pytest.fixture(scope="module")
-def shelf(tmp_path_factory):
-    made = Shelf(tmp_path_factory.mktemp("shelf"))
-    yield made
-    made.server.close()
-
 
 SAVED = {
     "plain": (CLEAN, None),
@@ -395,177 +351,3 @@ def test_json_keeps_its_digits_at_any_depth(shelf):
     assert "line 2: this is not valid JSON" in shelf.error('{"a": 1}\n{"a": }\n', "t.jsonl")
     assert "not valid JSON" in shelf.error('[{"a": 1},', "t.json")
     assert "nested more than" in shelf.error("[" * 100_000, "t.json")
-
-
-def test_a_workbooks_cells_are_what_excel_shows(tmp_path, serve):
-    strings = "<si><r><t>R&amp;</t></r><r><t>D_x000D_</t></r><rPh><t>guide</t></rPh></si>"
-    rows = [
-        ["Costs"],
-        [],
-        ["day", "at", "time", "zip", "net", "big", "ok", "name", "sum"],
-        [
-            *(number(45323, book.DATE), number(45323.4375, book.TIMESTAMP), number(0.75, book.TIME)),
-            *(number(123, book.ZIP_CODE), number("19.899999999999999", book.MONEY), 2**53 + 1),
-            *('<c t="b"><v>1</v></c>', '<c t="s"><v>0</v></c>', "<c><f>A1</f><v>0.30000000000000004</v></c>"),
-        ],
-        ['<c r="H5" t="str"><f>A1</f><v>made</v></c>', "<c><f>A1</f></c>"],
-    ]
-    sheets = {"Q1 Costs": rows, "Empty": [], "Bad": [["day"], ["01/02/2024"]]}
-    server = serve(write_workbook(tmp_path / "book.XLSX", sheets, strings))
-    tables = server.call("list_tables")["tables"]
-    assert [(table["name"], table["kind"]) for table in tables] == [
-        ("Bad", "unreadable file"),
-        ("q1_costs", "table"),
-    ]
-    result = server.call("run_sql", sql='FROM "Q1 Costs"')
-    assert result["rows"] == [
-        [
-            "2024-02-01",
-            "2024-02-01T10:30:00",
-            "18:00:00",
-            "00123",
-            "19.90",
-            str(2**53 + 1),
-            True,
-            "R&D\r",
-            "0.3",
-        ],
-        [*[None] * 7, "made", None],
-    ]
-    assert "Row 5: an error, or a formula with no saved result" in result["warnings"][0]["message"]
-    assert "sheet 'Bad', row 2" in server.error("run_sql", sql="FROM bad")
-
-
-def test_merged_labels_reach_their_rows_and_a_hidden_sheet_stands_aside(shelf, tmp_path):
-    def difference(stored):
-        return f'<c s="{book.MONEY}"><f>A1-B1</f><v>{stored}</v></c>'
-
-    rows = [
-        ["region", "fee", "sales", None],
-        [None, None, "n", "net"],
-        ["North", 5, 1, difference(1234.56 - 1234.55)],
-        [None, None, 2, difference(0.1 + 0.2 - 0.3)],
-        [None, 7, 3, number(19.99, book.MONEY)],
-    ]
-    sheets = {"Lists": [["n"], [1]], "Sales": rows}
-    path = write_workbook(tmp_path / "t.xlsx", sheets, merged="A1:A2 B1:B2 C1:D1 A3:A4 B3:B4", hidden="Lists")
-    result = shelf.read(path.read_bytes(), "t.xlsx")
-    assert result["columns"] == ["region", "fee", "sales n", "sales net"]
-    assert result["rows"] == [["North", 5, 1, "0.01"], ["North", None, 2, "0.00"], [None, 7, 3, "19.99"]]
-    assert "merged across rows" in result["notes"][0]
-    assert "hidden" in shelf.server.call("run_sql", sql="FROM t_lists")["notes"][0]
-
-
-def test_a_workbooks_xml_may_be_long_but_not_broken(shelf, tmp_path):
-    words = [f"<é&{i}>" * (30_000 if i == 7 else 1) for i in range(5000)]
-    path = write_workbook(tmp_path / "t.xlsx", {"S": [["word"], *([html.escape(word)] for word in words)]})
-    shelf.put(path.read_bytes(), "t.xlsx")
-    assert shelf.server.rows("SELECT md5(string_agg(word, '' ORDER BY rowid)) FROM t") == [
-        [hashlib.md5("".join(words).encode()).hexdigest()]
-    ]
-    write_workbook(path, {"S": [["word"], ["a & b"]]})
-    assert "damaged (not well-formed" in shelf.error(path.read_bytes(), "t.xlsx")
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("_rels/.rels", '<!DOCTYPE r [<!ENTITY a "b">]><r>&a;</r>')
-    assert "it has a DTD" in shelf.error(path.read_bytes(), "t.xlsx")
-
-
-def test_a_lone_sheet_has_the_files_name(shelf, tmp_path):
-    sheets = {"Sheet1": [["day", "n"], [number(0, book.DATE), "<c><f>A1</f><v>0</v></c>"]]}
-    settings = '<workbookPr date1904="1"/><calcPr fullCalcOnLoad="1"/>'
-    content = write_workbook(tmp_path / "t.xlsx", sheets, settings=settings).read_bytes()
-    assert shelf.read(content, "t.xlsx")["rows"] == [["1904-01-01", None]]
-    assert "damaged" in shelf.error(content[:600], "t.xlsx")
-    assert "Save it as" in shelf.error(b"\xd0\xcf\x11\xe0", "t.xls")
-    assert "cut short" in shelf.error(gzip.compress(CLEAN.encode())[:-12], "t.csv.gz")
-
-
-def test_a_folder_notices_changes_and_outlives_a_bad_file(tmp_path, serve):
-    (folder := tmp_path / "My Data").mkdir()
-    (folder / "Q3 Sales (final).CSV").write_text("n\n1\n")
-    (folder / "broken.parquet").write_text("not Parquet")
-    (folder / "~$open.xlsx").touch()
-    server = serve(f"{folder}/")
-
-    def names():
-        return [table["name"] for table in server.call("list_tables", database="my_data")["tables"]]
-
-    assert names() == ["broken", "q3_sales_final"]
-    assert "broken.parquet: it cannot be read as Parquet" in server.error("run_sql", sql="FROM broken")
-    assert server.rows("SHOW TABLES") == [["q3_sales_final"]]
-    (folder / "Q3 Sales (final).CSV").write_text("n\n1.5\n")
-    assert server.rows("FROM q3_sales_final") == [["1.5"]]
-    for name, n in ("p[1]", 1), ("p1", 2):
-        duckdb.sql(f"COPY (SELECT {n} AS n) TO '{folder}/{name}.parquet'")
-    assert server.rows("FROM p_1 UNION ALL FROM p1") == [[1], [2]]
-    (folder / "p1.json").write_text('{"n": 3}')
-    (folder / "Q3 Sales (final).CSV").unlink()
-    assert names() == ["broken", "p1_json", "p1_parquet", "p_1"]
-    assert server.error("run_sql", sql="FROM q3_sales_final").startswith("Unknown table")
-
-
-def test_a_path_may_hold_a_quote(tmp_path, serve):
-    duckdb.sql(f"COPY (SELECT 1 AS n) TO '{tmp_path}/Bob''s, old.parquet'")
-    assert serve("Bob's, old.parquet").rows("FROM bob_s_old") == [[1]]
-
-
-def test_a_glob_reaches_its_files_and_no_others(tmp_path, serve):
-    (tmp_path / "data/2024").mkdir(parents=True)
-    for name in "data/a.csv", "data/2024/b.csv", "data/private.json", "outside.csv":
-        (tmp_path / name).write_text("word\n" + ("fine" if len(name.split("/")[-1]) == 5 else "canary"))
-    (tmp_path / "data/link.csv").symlink_to(tmp_path / "outside.csv")
-    server = serve("data/**/*.csv")
-    assert [table["name"] for table in server.call("list_tables")["tables"]] == ["a", "b"]
-    for name in "data/private.json", "outside.csv", "data/link.csv":
-        assert server.error("run_sql", sql=f"FROM read_text('{tmp_path / name}')").startswith("Refused")
-    assert "No such file" in serve("missing.csv").error("run_sql", sql="FROM missing")
-
-
-def test_access_rules_hold_for_a_files_path_and_its_messages(tmp_path, serve, configure):
-    (tmp_path / "data").mkdir()
-    duckdb.sql(f"COPY (SELECT 1 AS id, 'canary' AS ssn) TO '{tmp_path}/data/people.parquet'")
-    (tmp_path / "data/births.csv").write_text("id,born\n1,01/02/1980\n")
-    server = serve(*configure(data={"url": "data", "hidden_columns": ["ssn", "born"]}))
-    assert server.rows("SELECT id FROM people") == [[1]]
-    path = tmp_path / "data/people.parquet"
-    for source in (
-        f"'{path}'",
-        f"read_parquet('{path}')",
-        f"parquet_metadata('{path}')",
-        f"read_blob('{path}')",
-    ):
-        assert "canary" not in server.error("run_sql", sql=f"SELECT * FROM {source}")
-    listed = json.dumps(server.call("get_schema", table="births"))
-    assert "date_order" in listed and "1980" not in listed and "born" not in listed
-
-
-def test_context_follows_a_file_that_changes(tmp_path, serve):
-    (tmp_path / "data").mkdir()
-    (tmp_path / "data/broken.json").write_text("{")
-    (tmp_path / "data/pets.csv").write_text("id,kind\n1,cat\n")
-    (tmp_path / "data/shops.csv").write_text("id,town\n1,Oslo\n")
-    server = serve("data")
-    assert server.call("get_context", question="How many in Oslo?")["tables"][0]["name"] == "shops"
-    (tmp_path / "data/shops.csv").write_text("id,town\n1,Bergen\n")
-    assert "Bergen" in str(server.call("get_context", question="How many in bergen?")["tables"][0])
-
-
-def test_a_large_clean_file_is_read_in_place_with_the_same_types(tmp_path, serve):
-    rows = 70_000
-    (tmp_path / "big.csv").write_text("zip,price,words\r\n" + f'007,0.10,"{"a," * 500}"\r\n' * rows)
-    server = serve("big.csv", "--timeout", "120")
-    assert server.rows("SELECT min(zip), sum(price), count(*) FROM big") == [["007", "7000.00", rows]]
-    assert "auto_detect" in server.rows("SELECT sql FROM duckdb_views() WHERE view_name = 'big'")[0][0]
-
-
-def test_a_large_file_may_have_a_long_row(tmp_path, serve):
-    (tmp_path / "big.csv").write_text("n,words\n" + f"1,{'a' * 3_000_000}\n" * 23)
-    server = serve("big.csv", "--timeout", "120")
-    assert server.rows("SELECT sum(n), min(length(words)) FROM big") == [[23, 3_000_000]]
-
-
-def test_motherduck_needs_its_extension_and_never_shows_the_token(serve):
-    server = serve("md:sales?motherduck_token=canary-token")
-    error = server.error("run_sql", sql="SELECT 1", database="sales")
-    assert "INSTALL motherduck" in error
-    assert "canary" not in error + str(server.call("list_databases")) + server.stderr
